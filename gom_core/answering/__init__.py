@@ -1,0 +1,1 @@
+"""Prompting (Algorithm 5): what each condition sends, and how the answer is read."""

@@ -1,0 +1,82 @@
+"""Sending prepared prompts to the MLMs and following the answers as they grow."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import wait
+from functools import partial
+from threading import Event
+
+from ..errors import GomError
+from ..models.protocols import Request
+from ..models.resident import Models
+from .answer import Answer
+
+log = logging.getLogger(__name__)
+GPU_BATCH = 8
+REFRESH_SECONDS = 0.15
+
+
+def generate(models: Models, answers: Sequence[Answer], stop: Event | None = None) -> Iterator[None]:
+    """Fills in the waiting answers, and yields now and then while it does. Closing it stops the work."""
+    stop = stop or Event()
+    # Conditions that send the very same thing share one call.
+    twins: dict[tuple[object, ...], list[Answer]] = {}
+    for answer in answers:
+        if answer.state == "waiting":
+            twins.setdefault((answer.model, answer.decoding, answer.prompt.digest), []).append(answer)
+    groups: dict[tuple[object, ...], list[list[Answer]]] = {}
+    for key, same in twins.items():
+        groups.setdefault(key[:2], []).append(same)
+    jobs = {}
+    for group in groups.values():
+        first = group[0][0]
+        resident = models.mlm(first.model)
+        # A batch shares its random numbers, so sampled answers run alone to follow from their seed.
+        batched = resident.spec.adapter == "transformers" and not first.decoding.temperature
+        size = GPU_BATCH if batched and resident.hardware.device == "cuda" else 1
+        for start in range(0, len(group), size):
+            batch = group[start : start + size]
+            jobs[models.mlm_lanes[first.model].submit(partial(_run, models, batch, stop))] = batch
+    try:
+        while jobs:
+            for job in wait(jobs, REFRESH_SECONDS).done:
+                batch, error = jobs.pop(job), job.exception()
+                if error:
+                    _fail(batch, error)
+            if stop.is_set():
+                return
+            yield
+    finally:
+        if jobs:
+            stop.set()
+        for job, batch in jobs.items():
+            job.cancel()
+            for answer in (answer for same in batch for answer in same if answer.state != "done"):
+                answer.state = "stopped"
+
+
+def _run(models: Models, batch: list[list[Answer]], stop: Event) -> None:
+    first = batch[0][0]
+    model = models.mlm(first.model).get()
+    started = time.perf_counter()
+
+    def emit(index: int, text: str) -> None:
+        for answer in batch[index] if not stop.is_set() else ():
+            answer.text, answer.state = text, "streaming"
+
+    requests = [Request(same[0].prompt.picture, same[0].prompt.text) for same in batch]
+    texts = [""] * len(batch) if stop.is_set() else model.generate(requests, first.decoding, emit, stop)
+    for same, text in zip(batch, texts, strict=True):
+        for answer in same:
+            answer.seconds = time.perf_counter() - started
+            answer.text, answer.state = (answer.text, "stopped") if stop.is_set() else (text, "done")
+
+
+def _fail(batch: list[list[Answer]], error: BaseException) -> None:
+    if not isinstance(error, GomError):
+        log.error("%s failed", batch[0][0].model, exc_info=error)
+        error = GomError(f"{batch[0][0].model} failed ({type(error).__name__}). The terminal has the details.")
+    for same in batch:
+        for answer in same:
+            answer.state, answer.error = "failed", str(error)

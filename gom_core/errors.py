@@ -1,0 +1,5 @@
+"""The one exception whose message is meant for the user."""
+
+
+class GomError(Exception):
+    """Something the user can put right. The message names the cause and the fix."""

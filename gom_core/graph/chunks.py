@@ -1,0 +1,104 @@
+"""Splitting English text into noun phrases, spatial terms and other words."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import groupby
+
+from . import lexicon
+from . import vocabulary as words
+from .vocabulary import Term
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    """A noun phrase: `phrase` is "silver car" and `head` is "car", both singular."""
+
+    phrase: str
+    head: str
+    plural: bool = False
+    definite: bool = True
+
+
+Chunk = Mention | Term | str
+
+
+def split(text: str) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    for is_content, run in groupby(_tokens(text), _is_content):
+        if is_content:
+            chunks += _noun_phrases([str(word) for word in run], chunks[-1] if chunks else "")
+        else:
+            chunks += [Mention(*[words.PRONOUNS[str(w)]] * 2) if w in words.PRONOUNS else w for w in run]
+    return chunks
+
+
+def _tokens(text: str) -> list[Term | str]:
+    plain = re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*|[,;?.]", unicodedata.normalize("NFKC", text).lower())
+    tokens: list[Term | str] = []
+    for word in plain:
+        last = tokens[-1] if tokens else ""
+        pair = f"{last.word if isinstance(last, Term) else last} {word}"
+        if pair in words.TERMS:
+            tokens[-1] = words.TERMS[pair]
+        elif word == "hand" and last in (words.TERMS["left"], words.TERMS["right"]):
+            continue
+        elif word == "camera" and not {"at", "from", "facing", "to"}.isdisjoint(map(str, tokens[-2:])):
+            tokens.append("viewer")
+        elif word == "top" and isinstance(last, str) and lexicon.is_thing(pair):
+            tokens.append(word)
+        else:
+            tokens.append(words.TERMS.get(word, word))
+    # "right behind" and "right next to" say how exactly, not which side.
+    return [
+        token
+        for token, following in zip(tokens, [*tokens[1:], ""], strict=False)
+        if not (token == words.TERMS["right"] and isinstance(following, Term) and not following.side)
+    ]
+
+
+def _is_content(token: Term | str) -> bool:
+    return isinstance(token, str) and token[0].isalpha() and token not in words.FUNCTION_WORDS | words.PRONOUNS.keys()
+
+
+def _noun_phrases(run: list[str], before: Chunk) -> list[Chunk]:
+    """A run of content words holds noun phrases, with verbs between them: "happy woman holding beer"."""
+    determined = before in words.DEFINITE | words.INDEFINITE and before != "that"
+    for index, word in enumerate(run):
+        if index and lexicon.is_thing(lexicon.singular(f"{run[index - 1]} {word}")):
+            continue
+        after_noun = any(map(_is_noun, run[:index]))
+        opens_a_phrase = not index and (determined or (len(run) > 1 and word.endswith("ed")))
+        if _is_verb(word) and (after_noun or not index) and not opens_a_phrase:
+            return [*_noun_phrases(run[:index], before), word, *_noun_phrases(run[index + 1 :], word)]
+    nouns = [index for index, word in enumerate(run) if _is_noun(word)]
+    if not nouns and determined:  # "the orange", "a light"
+        things = [index for index, word in enumerate(run) if lexicon.is_thing(word)]
+        nouns = [index for index in things if run[index] == "orange" or run[index] not in words.COLOUR_WORDS][:1]
+    if not nouns:
+        return list(run)
+    last = nouns[-1]
+    if last + 1 < len(run) and lexicon.is_thing(lexicon.singular(" ".join(run[last : last + 2]))):
+        last += 1
+    compound = lexicon.singular(" ".join(run[last - 1 : last + 1])) if last else ""
+    described = lexicon.roles(run[last - 1]).startswith("a") or run[last - 1] in words.COLOUR_WORDS  # "old man"
+    is_compound = compound in lexicon.SPELLINGS or (lexicon.is_thing(compound) and not described)
+    head = compound if is_compound else lexicon.singular(run[last])
+    phrase = " ".join([*run[: last - is_compound][-3:], head])
+    definite = before in words.DEFINITE or isinstance(before, Term) or not before
+    return [Mention(phrase, head, not head.endswith(run[last]), definite), *run[last + 1 :]]
+
+
+def _is_noun(word: str) -> bool:
+    base = lexicon.singular(word)
+    if lexicon.is_thing(base):
+        return word not in words.COLOUR_WORDS and lexicon.roles(base)[:1] not in ("a", "r")
+    # A word that WordNet lacks is most likely a new thing's name.
+    return word.isascii() and word.isalpha() and len(word) > 2 and not (lexicon.roles(word) or lexicon.verb_of(word))
+
+
+def _is_verb(word: str) -> bool:
+    verb = lexicon.verb_of(word)
+    if verb and word.endswith(("ing", "ed")):
+        return not (lexicon.is_thing(word) and lexicon.roles(word).startswith("n"))
+    return lexicon.roles(verb or word).startswith("v")

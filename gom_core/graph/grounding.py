@@ -1,0 +1,96 @@
+"""Which very objects a question means: "the silver car left of the bus" is one car and one bus."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from ..geometry import Box, Size, area, centre, gap, iou, unit
+from ..scene import Detection
+from ..settings import Settings
+from .chunks import Mention
+from .matching import Vectors, match
+from .question import Link, Question
+from .types import Node
+from .vocabulary import Relation
+
+SEARCH_BUDGET = 2000  # combinations of candidates
+
+
+def ground(
+    question: Question, nodes: list[Node], detections: Sequence[Detection], vectors: Vectors, size: Size, settings: Settings
+) -> dict[object, list[Node]]:  # fmt: skip
+    """For each mention, the objects that it could name, with the one that it most likely means first."""
+    fits: dict[Mention, dict[Node, float]] = {}
+    for mention in question.mentions + question.extras:
+        own = [detection for detection in detections if detection.phrase in (mention.phrase, mention.head)]
+        fit = {node: _fit(mention, node, own, size) for node in nodes if match(mention, node, vectors, settings)}
+        for link in question.links:
+            if link.side and link.subject is mention and _describes(link) and fit:
+                fit[max(fit, key=lambda node, side=link.side: towards(side, node.box, size))] += 2  # type: ignore[misc]
+        fits[mention] = dict(sorted(fit.items(), key=lambda item: -item[1]))
+
+    found = [mention for mention in question.mentions if fits[mention]]
+    breadth = max(1, int(SEARCH_BUDGET ** (1 / max(1, len(found)))))
+    links = [link for link in question.links if link.relation and _describes(link)]
+
+    def merit(choice: tuple[Node, ...]) -> float:
+        chosen = dict(zip(found, choice, strict=True))
+        total = sum(fits[mention][node] for mention, node in chosen.items()) + 3 * len(set(choice))
+        for link in links:
+            if link.relation and link.subject in chosen and link.other in chosen:
+                total += roughly_holds(link.relation, chosen[link.subject].box, chosen[link.other].box, size, settings)
+        return total
+
+    best = max(product(*(list(fits[mention])[:breadth] for mention in found)), key=merit)
+    ranked: dict[object, list[Node]] = {mention: list(fit) for mention, fit in fits.items()}
+    for mention, node in zip(found, best, strict=True):
+        ranked[mention].sort(key=lambda other, node=node: other is not node)  # type: ignore[misc]
+    _give_up_shared(question, ranked, fits)
+    return ranked
+
+
+def _describes(link: Link) -> bool:
+    """Whether the clause helps to choose objects. Any cup on the left makes "Is there a cup on the left?" true."""
+    indefinite = any(mention and not mention.definite for mention in (link.subject, link.other))
+    return not link.asked or (indefinite and len(link.terms) == 1)
+
+
+def _fit(mention: Mention, node: Node, own: list[Detection], size: Size) -> float:
+    """Sub-threshold scores count here: they are poor proof of an object but good at telling two apart."""
+    overlapping = [detection for detection in own if iou(detection.box, node.box) > 0.5]
+    for_phrase, for_head = (
+        max((detection.confidence for detection in overlapping if detection.phrase == text), default=0.0)
+        for text in (mention.phrase, mention.head)
+    )
+    prominence = (area(node.box) / (size[0] * size[1])) ** 0.5
+    return for_phrase + 0.5 * (for_head + node.score + prominence) + node.edited
+
+
+def _give_up_shared(question: Question, ranked: dict[object, list[Node]], fits: dict[Mention, dict[Node, float]]) -> None:
+    """Two related mentions cannot be one object: the one that fits it less is not found."""
+    for link in question.links:
+        a, b = link.subject, link.other
+        if a and b and ranked[a] and ranked[b] and ranked[a][0] is ranked[b][0]:
+            shared = ranked[a][0]
+            ranked[a if fits[a][shared] < fits[b][shared] else b].remove(shared)
+
+
+def towards(side: str, box: Box, size: Size) -> float:
+    """How far the box lies towards a side of the picture; positive on that half."""
+    x, y = (position / length - 0.5 for position, length in zip(centre(box), size, strict=True))
+    return {"left": -x, "right": x, "top": -y, "bottom": y, "middle": 1 / 6 - abs(x)}[side]
+
+
+def roughly_holds(relation: Relation, a: Box, b: Box, size: Size, settings: Settings) -> bool:
+    """From boxes alone, since objects are chosen before their masks and depth are made."""
+    (ax, ay), (bx, by) = centre(a), centre(b)
+    margin = settings.direction_margin * unit(size)
+    close = gap(a, b) <= settings.near_distance * unit(size)
+    return {
+        "left_of": bx - ax > margin,
+        "right_of": ax - bx > margin,
+        "above": by - ay > margin,
+        "below": ay - by > margin,
+        "in_front_of": close and a[3] > b[3],  # on common ground, the nearer thing ends lower in the picture
+        "behind": close and a[3] < b[3],
+        "near": close,
+    }[relation]

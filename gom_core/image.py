@@ -1,0 +1,115 @@
+"""Reading photos, and the sizes at which the rest of the product sees them."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, ImageCms, ImageOps
+
+from . import limits
+from .errors import GomError
+from .geometry import Size, with_long_side
+
+pi_heif.register_heif_opener()
+
+PREVIEW_SIDE = 1600
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """An upright RGB photo. Models and the page see `preview`; the full size is decoded only for an export."""
+
+    name: str
+    size: Size
+    preview: Image.Image
+    source: bytes | None = None  # the file, kept only when it is larger than the preview
+
+    @classmethod
+    def open(cls, path: str | Path) -> "Photo":
+        path = Path(path)
+        try:
+            with path.open("rb") as file:
+                return cls.from_bytes(file.read(limits.PHOTO_BYTES + 1), path.name)
+        except OSError as error:
+            raise GomError(f"{path}: {error.strerror}. Check the path.") from error
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> "Photo":
+        image, size = _decode(data, name, PREVIEW_SIDE)
+        return cls(name, size, image, data if size != image.size else None)
+
+    @classmethod
+    def from_image(cls, image: Image.Image, name: str = "photo.png") -> "Photo":
+        return cls.from_bytes(encode(_to_rgb(ImageOps.exif_transpose(image)), "PNG"), name)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self.size).encode() + self.preview.tobytes()).hexdigest()[:32]
+
+    def full(self) -> Image.Image:
+        return self.preview if self.source is None else _decode(self.source, self.name, None)[0]
+
+
+def encode(image: Image.Image, file_format: str, quality: int = 90) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, file_format, quality=quality, compress_level=1)
+    return buffer.getvalue()
+
+
+def _decode(data: bytes, name: str, long_side: int | None) -> tuple[Image.Image, Size]:
+    """The upright picture, no larger than `long_side`, and the upright size of the original."""
+    too_large = f"{name} has more than {limits.PHOTO_PIXELS // 10**6} megapixels. Scale it down and try again."
+    if not data:
+        raise GomError(f"{name} is empty. Choose a photo.")
+    if len(data) > limits.PHOTO_BYTES:
+        raise GomError(f"{name} is larger than {limits.PHOTO_BYTES // 2**20} MB. Save it as a JPEG and try again.")
+    try:
+        file = Image.open(io.BytesIO(data), formats=FORMATS)
+        if file.width * file.height > limits.PHOTO_PIXELS:
+            raise GomError(too_large)
+        stored = file.size
+        if long_side and max(stored) > long_side:
+            file.draft(None, with_long_side(stored, long_side))
+        drafted = file.size != stored
+        turned = drafted and file.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+        ImageOps.exif_transpose(file, in_place=True)
+        size = (stored[::-1] if turned else stored) if drafted else file.size
+        image = _to_rgb(file, with_long_side(size, min(long_side or max(size), max(size))))
+    except Image.DecompressionBombError as error:
+        raise GomError(too_large) from error
+    except Image.UnidentifiedImageError as error:
+        raise GomError(f"{name} is not a photo that can be read. Use one of: {', '.join(FORMATS)}.") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise GomError(f"{name} is damaged or cut off ({str(error).strip()}). Save or copy it again.") from error
+    return image, size
+
+
+def _to_rgb(image: Image.Image, size: Size | None = None) -> Image.Image:
+    """8-bit sRGB on white at `size`, with no metadata."""
+    profile = image.info.get("icc_profile")
+    if image.mode in ("I", "F") or image.mode.startswith("I;16"):
+        # Such files seldom use their whole range (12-bit sensors, measurements): show the brightest value as white.
+        values = np.nan_to_num(np.asarray(image, np.float32))
+        values = values - min(0.0, float(values.min()))
+        image = Image.fromarray((values * (255 / (float(values.max()) or 1))).round().astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    if image.mode not in ("RGB", "CMYK"):
+        image = image.convert("RGB")
+    if size and size != image.size:
+        image = image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+    # Bytes 16 to 20 of an ICC profile name the colour space that it describes.
+    if profile and profile[16:20].strip() == image.mode.encode():
+        try:
+            srgb = ImageCms.createProfile("sRGB")
+            image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+        except ImageCms.PyCMSError as error:
+            raise ValueError("its colour profile cannot be read") from error
+    image = image.convert("RGB")
+    image.info = {}
+    return image

@@ -1,0 +1,136 @@
+"""One layout for a graph. The PNG, the SVG and graph.json all come from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry import Box, Point, unit
+from ..graph.types import Edge, Graph, Node
+from ..mask import Mask
+from ..settings import Settings
+from .field import Field
+from .lettering import Lettering, can_draw, letter
+from .palette import class_colours
+from .routing import ArrowMark
+from .tags import TagMark
+
+TAG_FONT, TAG_HEIGHT = 14.0, 19.0
+LABEL_FONT, LABEL_HEIGHT, SECOND_LINE = 11.5, 15.0, 8.0
+LONGEST_TAG = 24
+SMALLEST_SCALE = 0.88
+COMFORTABLE_TEXT_SHARE = 0.08
+ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Plate:
+    """A box with text: an ID tag or a relation label."""
+
+    lines: tuple[Lettering, ...]
+    box: Box
+    leader_to: Point | None
+
+
+@dataclass(frozen=True)
+class Arrow:
+    edge: Edge
+    controls: np.ndarray  # start, control point and tip, as complex numbers
+    label: Plate | None
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    graph: Graph  # exactly what is drawn
+    shapes: dict[Node, Mask]
+    tags: dict[Node, Plate]
+    arrows: list[Arrow]
+    colours: dict[str, str]
+    scale: float
+    fill: float | None  # opacity of the masks; None draws no masks
+
+
+def lay_out(graph: Graph, settings: Settings, with_tags: bool = True) -> Layout:
+    """Marks for which the photo has no room are dropped from the graph too, so picture and triplets agree."""
+    colours = class_colours(graph.classes)
+    spared = settings.spare_colours and graph.question.about_colour
+    fill = (0.0 if spared else settings.mask_opacity) if settings.masks else None
+    shapes = {node: node.shape(graph.size) for node in graph.nodes}
+    if not (with_tags and graph.nodes):
+        return Layout(graph, shapes, {}, [], colours, settings.mark_size, fill)
+
+    pixel = unit(graph.size)
+    field = Field(graph.size[0] / pixel, graph.size[1] / pixel, list(shapes.values()))
+    regions = dict(zip(graph.nodes, field.regions, strict=True))
+    tag_text = {node: (letter(_tag_text(node, settings.id_style)),) for node in graph.nodes}
+    label_text = {edge: _label_lines(edge) for edge in graph.edges if settings.relation_labels}
+    tag_size = {node: np.array([lines[0].width * TAG_FONT + 8, TAG_HEIGHT]) for node, lines in tag_text.items()}
+    label_size = {edge: _label_size(lines) for edge, lines in label_text.items()}
+    share = sum(width * height for width, height in (*tag_size.values(), *label_size.values())) / field.extent.prod()
+    scale = settings.mark_size * float(np.clip((COMFORTABLE_TEXT_SHARE / share) ** 0.5, SMALLEST_SCALE, 1))
+
+    tags = {
+        node: TagMark(field, regions[node], *(size * scale).tolist(), np.divide(node.tag_at, pixel) if node.tag_at else None)
+        for node, size in tag_size.items()
+    }  # fmt: skip
+    arrows = {}
+    for edge in graph.edges:
+        label = tuple((label_size[edge] * scale).tolist()) if label_size else None
+        arrows[edge] = ArrowMark(field, regions[edge.head], regions[edge.tail], edge.relation, label)
+    # Those with the fewest choices go first: dragged tags, small objects, short arrows.
+    tag_order = sorted(tags.values(), key=lambda tag: (not tag.pinned, np.count_nonzero(tag.region.own)))
+    arrow_order = sorted(arrows.values(), key=lambda arrow: arrow.span)
+    for tag in tag_order:
+        tag.settle()
+    for arrow in arrow_order:
+        arrow.claim_ends()
+    marks: list[TagMark | ArrowMark] = [*tag_order, *arrow_order]
+    for mark in marks * ROUNDS:
+        mark.settle()
+
+    if homeless := {node.key for node, tag in tags.items() if tag.corner is None}:
+        return lay_out(graph.without(homeless), settings)
+    if homeless := {edge.key for edge, arrow in arrows.items() if arrow.choice is None}:
+        graph = graph.without(homeless)
+    drawn = [
+        Arrow(edge, arrow.controls[arrow.choice], _label_plate(arrow, label_text.get(edge, ())))
+        for edge, arrow in arrows.items()
+        if arrow.choice is not None
+    ]
+    plates = {
+        node: Plate(tag_text[node], field.box(tag.corner, tag.cells, *tag.size), _point(tag.leader_end()))
+        for node, tag in tags.items()
+        if tag.corner
+    }
+    return Layout(graph, shapes, plates, drawn, colours, scale, fill)
+
+
+def _tag_text(node: Node, id_style: str) -> str:
+    name = node.name(id_style)
+    if not can_draw(name):
+        return f"object_{node.id}"
+    return name if len(name) <= LONGEST_TAG else f"{name[: LONGEST_TAG - 4]}…_{node.id}"
+
+
+def _label_lines(edge: Edge) -> tuple[Lettering, ...]:
+    return tuple(letter(word.replace("_", " ")) for word in (edge.relation, edge.modifier) if word)
+
+
+def _label_size(lines: tuple[Lettering, ...]) -> np.ndarray:
+    widths = [line.width * size for line, size in zip(lines, label_fonts(1), strict=False)]
+    return np.array([max(widths) + 7, LABEL_HEIGHT + SECOND_LINE * (len(lines) - 1)])
+
+
+def label_fonts(scale: float) -> tuple[float, float]:
+    """Sizes for the relation and for its modifier."""
+    return LABEL_FONT * scale, 0.8 * LABEL_FONT * scale
+
+
+def _label_plate(arrow: ArrowMark, lines: tuple[Lettering, ...]) -> Plate | None:
+    if not (arrow.corner and arrow.label_size):
+        return None
+    box = arrow.field.box(arrow.corner, arrow.cells, *arrow.label_size)
+    return Plate(lines, box, _point(arrow.middle if arrow.detached else None))
+
+
+def _point(values: np.ndarray | None) -> Point | None:
+    return None if values is None else (float(values[0]), float(values[1]))

@@ -1,0 +1,38 @@
+"""Monocular depth through transformers: DPT, Depth Anything and the like."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from transformers import AutoConfig, AutoImageProcessor, AutoModelForDepthEstimation
+
+from .catalog import ModelSpec
+from .hardware import Hardware
+from .network import Network, pretrained
+
+METRIC_TYPES = {"zoedepth", "glpn", "depth_pro"}
+
+
+def _estimate(model: Any, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    return (model(pixel_values=pixels).predicted_depth,)
+
+
+class TransformersDepth:
+    def __init__(self, spec: ModelSpec, hardware: Hardware) -> None:
+        config = pretrained(AutoConfig, spec)
+        metric = config.model_type in METRIC_TYPES or getattr(config, "depth_estimation_type", None) == "metric"
+        self.metric = spec.options.get("metric", metric)
+        self.processor = pretrained(AutoImageProcessor, spec)
+        self.options = {"size": {"height": spec.side, "width": spec.side}} if spec.side else {}
+        shape = self._pixels(Image.new("RGB", (64, 64))).shape
+        self.network = Network(spec, hardware, lambda: pretrained(AutoModelForDepthEstimation, spec), _estimate, [shape])
+        self.bytes = self.network.bytes
+
+    def estimate(self, image: Image.Image) -> np.ndarray:
+        depth = self.network(self._pixels(image))[0][0].cpu().numpy()
+        # Relative models give inverse depth, where higher is nearer already. Metric ones give distance.
+        return 1 / np.maximum(depth, 1e-3) if self.metric else depth
+
+    def _pixels(self, image: Image.Image) -> torch.Tensor:
+        return self.processor(images=image, return_tensors="pt", **self.options)["pixel_values"]

@@ -1,0 +1,32 @@
+"""FastText vectors (`cc.en.300.vec`) through gensim: converted once, then memory-mapped."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from filelock import FileLock
+from gensim.models import KeyedVectors
+
+from ..paths import cache_dir
+from .catalog import ModelSpec
+from .hardware import Hardware
+from .identity import fingerprint
+from .weights import local_file
+
+
+class FastTextVectors:
+    where = "cpu, memory-mapped"
+
+    def __init__(self, spec: ModelSpec, hardware: Hardware) -> None:
+        source = local_file(spec, "https://fasttext.cc/docs/en/crawl-vectors.html")
+        folder = cache_dir() / "fasttext" / fingerprint(spec)
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            if not (folder / "complete").exists():
+                KeyedVectors.load_word2vec_format(str(source)).save(str(folder / "words"), separately=["vectors"])
+                (folder / "complete").touch()
+        self.vectors = KeyedVectors.load(str(folder / "words"), mmap="r")
+        self.bytes = self.vectors.vectors.nbytes
+
+    def embed(self, words: Sequence[str]) -> np.ndarray:
+        """An unknown word gets a zero vector, which is similar to nothing."""
+        return np.stack([self.vectors.get_mean_vector(word.split(), ignore_missing=True) for word in words])

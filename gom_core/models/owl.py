@@ -1,0 +1,53 @@
+"""OWL-ViT and OWLv2: the photo is encoded once, and each phrase is scored against that."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torchvision.ops import box_convert
+from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
+
+from .catalog import ModelSpec
+from .hardware import Hardware, weight_bytes
+from .network import Network, pretrained
+from .protocols import Arrays, Found
+
+
+def _embed(model: Any, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    return (model.image_embedder(pixels)[0],)
+
+
+class OwlDetector:
+    def __init__(self, spec: ModelSpec, hardware: Hardware) -> None:
+        self.device = hardware.device
+        self.processor = pretrained(AutoProcessor, spec)
+        self.model = pretrained(AutoModelForZeroShotObjectDetection, spec).to(self.device)
+        side = self.model.config.vision_config.image_size
+        self.network = Network(spec, hardware, lambda: self.model, _embed, [(1, 3, side, side)])
+        self.bytes = weight_bytes(self.model)
+        self._query = lru_cache(2048)(self._embed_phrase)
+
+    @torch.inference_mode()
+    def encode(self, image: Image.Image) -> Arrays:
+        (feature_map,) = self.network(self.processor.image_processor(images=image, return_tensors="pt")["pixel_values"])
+        features = feature_map.flatten(1, 2)
+        boxes = box_convert(self.model.box_predictor(features, feature_map)[0], "cxcywh", "xyxy").cpu().numpy()
+        if self.model.config.model_type == "owlv2":
+            # OWLv2 pads the photo to a square, and its boxes are shares of that square.
+            boxes = boxes * max(image.size) / np.array(image.size * 2)
+        return {"features": features.half().cpu().numpy(), "boxes": boxes}
+
+    @torch.inference_mode()
+    def find(self, encoding: Arrays, phrase: str) -> Found:
+        features = torch.tensor(encoding["features"], device=self.device).float()
+        scores = self.model.class_predictor(features, self._query(phrase))[0].sigmoid().flatten().cpu().numpy()
+        best = np.argsort(-scores, kind="stable")[:50]
+        return Found(boxes=encoding["boxes"][best], scores=scores[best], labels=np.full(len(best), phrase))
+
+    def _embed_phrase(self, phrase: str) -> torch.Tensor:
+        limit = self.model.config.text_config.max_position_embeddings
+        tokens = self.processor.tokenizer(f"a photo of a {phrase}", truncation=True, max_length=limit)["input_ids"]
+        towers = getattr(self.model, self.model.config.model_type)
+        return towers.get_text_features(torch.tensor([tokens], device=self.device)).pooler_output[None]

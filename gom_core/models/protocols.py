@@ -1,0 +1,70 @@
+"""What a model must offer. An adapter is built as `Adapter(spec, hardware)` and keeps nothing about a photo.
+
+Boxes and points here are shares (0 to 1) of the image's width and height. Images are RGB.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import Protocol, TypedDict
+
+import numpy as np
+from PIL import Image
+
+from ..geometry import Box, Point, Size
+
+Arrays = dict[str, np.ndarray]
+
+
+class Found(TypedDict):
+    boxes: np.ndarray  # (N, 4): x0, y0, x1, y1
+    scores: np.ndarray  # (N,), 0 to 1
+    labels: np.ndarray  # (N,) strings
+
+
+class Detector(Protocol):
+    def detect(self, image: Image.Image) -> Found: ...
+
+
+class OpenDetector(Protocol):
+    def encode(self, image: Image.Image) -> Arrays: ...
+
+    def find(self, encoding: Arrays, phrase: str) -> Found: ...
+
+
+class Segmenter(Protocol):
+    def encode(self, image: Image.Image) -> Arrays: ...
+
+    def segment(self, encoding: Arrays, prompts: Sequence[Box] | Sequence[Point], frame: Size) -> list[np.ndarray]:
+        """One (height, width) boolean array of the frame's size for each prompt."""
+
+
+class DepthEstimator(Protocol):
+    def estimate(self, image: Image.Image) -> np.ndarray:
+        """A map over the whole image, of any size and scale. Higher is nearer."""
+
+
+class WordVectors(Protocol):
+    def embed(self, words: Sequence[str]) -> np.ndarray:
+        """(N, D), of any length."""
+
+
+@dataclass(frozen=True)
+class Decoding:
+    temperature: float
+    top_p: float
+    seed: int
+    max_tokens: int
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    image: Image.Image
+    prompt: str
+
+
+class Mlm(Protocol):
+    def generate(
+        self, requests: Sequence[Request], decoding: Decoding, emit: Callable[[int, str], None], stop: Event
+    ) -> list[str]:
+        """The answers. Calls `emit(index, text so far)` as they grow, and returns early once `stop` is set."""

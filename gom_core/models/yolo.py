@@ -1,0 +1,33 @@
+"""YOLO detectors, through ultralytics (AGPL-3.0)."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from ..paths import cache_dir
+from .catalog import ModelSpec
+from .hardware import Hardware, weight_bytes
+from .protocols import Found
+
+
+class YoloDetector:
+    def __init__(self, spec: ModelSpec, hardware: Hardware) -> None:
+        home = cache_dir() / "ultralytics"
+        home.mkdir(parents=True, exist_ok=True)
+        # Both are read on import. Offline, ultralytics sends no usage events; it still fetches weights when asked.
+        os.environ.setdefault("YOLO_CONFIG_DIR", str(home))
+        os.environ["YOLO_OFFLINE"] = "true"
+        from ultralytics import YOLO
+
+        path = Path(spec.model).expanduser()
+        self.device = hardware.device
+        self.model = YOLO(path if path.exists() else home / path).to(self.device)
+        self.bytes = weight_bytes(self.model.model)
+
+    def detect(self, image: Image.Image) -> Found:
+        # A PIL image is taken as RGB; an array would be taken as BGR.
+        result = self.model.predict(image, conf=0.05, device=self.device, verbose=False)[0]
+        boxes = result.boxes.cpu().numpy()
+        return Found(boxes=boxes.xyxyn, scores=boxes.conf, labels=np.array([result.names[int(c)] for c in boxes.cls]))

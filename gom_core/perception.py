@@ -1,0 +1,217 @@
+"""Running the vision models: just those that a question needs, and each only once for a photo."""
+
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import wait
+from dataclasses import dataclass, replace
+from functools import partial
+from math import exp, log
+from typing import Any, cast
+
+import cv2
+import numpy as np
+
+from .cache import ArrayCache
+from .geometry import REFERENCE_SIDE, Box, Point, area, clipped, scaled, with_long_side
+from .graph.build import build_graph, read_question, words_to_compare
+from .graph.edits import Edit
+from .graph.types import Graph
+from .image import Photo
+from .mask import Mask
+from .models.protocols import Arrays, Segmenter
+from .models.resident import Models, Resident
+from .scene import Detection, Scene
+from .settings import LOWEST_CONFIDENCE, Settings
+
+CANDIDATES = {"closed": 100, "phrase": 12}
+DEPTH_SIDE = 320
+HEARTBEAT_SECONDS = 0.4
+MASKS_A_TURN = 4  # on a CPU, so that other visitors get their turn in between
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """`masks` says whose masks are wanted: those of the `graph`, of all `detected` objects, or of all `candidates`."""
+
+    photo: Photo
+    scene: Scene
+    question: str
+    settings: Settings
+    edits: Sequence[Edit] = ()
+    masks: str = "graph"
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Progress. `scene` is set when it has grown."""
+
+    doing: str
+    scene: Scene | None = None
+    seconds: tuple[str, float] | None = None
+
+
+def missing_masks(scene: Scene, graph: Graph, wanted: str) -> dict[str, Box]:
+    boxes = dict(graph.wanted_masks)
+    if wanted != "graph":
+        boxes |= graph.unfiltered().wanted_masks
+    if wanted == "candidates":
+        boxes |= {detection.key: detection.box for detection in scene.detections}
+    return {key: box for key, box in boxes.items() if key not in scene.masks}
+
+
+def missing_phrases(scene: Scene, question: str, settings: Settings) -> list[str]:
+    phrases = [] if scene.annotated else read_question(question, settings).phrases
+    return [phrase for phrase in phrases if phrase not in scene.phrases]
+
+
+def missing_words(scene: Scene, question: str, settings: Settings) -> list[str]:
+    return sorted(words_to_compare(scene, read_question(question, settings)) - scene.vectors.keys())
+
+
+class Perception:
+    def __init__(self, models: Callable[[], Models], cache: ArrayCache) -> None:
+        """`models` is called only when one is needed."""
+        self._models, self.cache = models, cache
+
+    def run(self, job: Job) -> Iterator[Step]:
+        """Boxes first, so that a first overlay can be shown while masks and depth follow."""
+        photo, scene, question, settings = job.photo, job.scene, job.question, job.settings
+        if not scene.detected:
+            scene = yield from self._stage("detect", "Detecting objects", partial(self._detect, photo, scene))
+        if phrases := missing_phrases(scene, question, settings):
+            doing = f"Looking for: {', '.join(phrases)}"
+            scene = yield from self._stage("detect", doing, partial(self._search, photo, scene, phrases))
+        if words := missing_words(scene, question, settings):
+            scene = yield from self._stage("words", "Matching words", partial(self._embed, scene, words))
+        graph = build_graph(scene, question, settings, job.edits)
+        scene = yield from self._all_masks(photo, scene, missing_masks(scene, graph, "graph"))
+        if scene.depth is None and (graph.uses_depth or (job.masks == "candidates" and settings.depth != "off")):
+            scene = yield from self._stage("depth", "Estimating depth", partial(self._depth, photo, scene))
+        yield from self._all_masks(photo, scene, missing_masks(scene, graph, job.masks))
+
+    def prepare_search(self, photo: Photo) -> Iterator[Step]:
+        """Encode the photo for the open-vocabulary detectors while the user is still typing."""
+        for resident in self._models().open_detectors:
+            yield from self._wait("Reading the photo", partial(self.encoding, resident, photo))
+
+    def encoding(self, resident: Resident[Any], photo: Photo) -> Arrays:
+        return self._cached(resident, photo, "encoding", lambda: resident.get().encode(photo.preview))
+
+    def key(self, resident: Resident[Any], photo: Photo, what: str) -> str:
+        return f"{photo.digest} {resident.identity} {what}"
+
+    def segment_by_hand(self, photo: Photo, prompt: Box | Point, decoder: Resident[Segmenter] | None = None) -> Mask | None:
+        """The mask for a drawn box or a click. `decoder` stands in where the segmenter's device is not at hand."""
+        models = self._models()
+
+        def work() -> Mask | None:
+            return self._segment(decoder or models.segmenter, photo, [prompt])[0]
+
+        return models.perception_lane.submit(work).result()
+
+    def _wait(self, doing: str, work: Callable[[], Any]) -> Generator[Step, None, Any]:
+        yield Step(doing)
+        models = self._models()
+        future = models.perception_lane.submit(work)
+        try:
+            while not wait([future], HEARTBEAT_SECONDS).done:
+                yield Step(models.loading() or doing)
+        finally:
+            future.cancel()
+        return future.result()
+
+    def _stage(self, name: str, doing: str, work: Callable[[], Scene]) -> Generator[Step, None, Scene]:
+        started = time.perf_counter()
+        scene = yield from self._wait(doing, work)
+        yield Step(doing, scene, (name, time.perf_counter() - started))
+        return scene
+
+    def _cached(self, resident: Resident[Any], photo: Photo, what: str, compute: Callable[[], Any]) -> Arrays:
+        key = self.key(resident, photo, what)
+        arrays = self.cache.get(key)
+        if arrays is None:
+            arrays = cast(Arrays, compute())
+            self.cache.put(key, arrays)
+        return arrays
+
+    def _detect(self, photo: Photo, scene: Scene) -> Scene:
+        for resident in self._models().detectors:
+            found = self._cached(resident, photo, "boxes", lambda r=resident: r.get().detect(photo.preview))  # type: ignore[misc]
+            scene = _grown(scene, resident, detections=scene.detections + _candidates(found, resident, photo, None))
+        return replace(scene, detected=True)
+
+    def _search(self, photo: Photo, scene: Scene, phrases: list[str]) -> Scene:
+        def find(resident: Resident[Any], phrase: str) -> Any:
+            return resident.get().find(self.encoding(resident, photo), phrase)
+
+        for phrase in phrases:
+            for resident in self._models().open_detectors:
+                found = self._cached(resident, photo, f"phrase {phrase}", partial(find, resident, phrase))
+                scene = _grown(scene, resident, detections=scene.detections + _candidates(found, resident, photo, phrase))
+        return replace(scene, phrases=scene.phrases | set(phrases))
+
+    def _embed(self, scene: Scene, words: list[str]) -> Scene:
+        resident = self._models().words
+        vectors = resident.get().embed(words)
+        vectors = (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float16)
+        return _grown(scene, resident, vectors=scene.vectors | dict(zip(words, vectors, strict=True)))
+
+    def _depth(self, photo: Photo, scene: Scene) -> Scene:
+        resident = self._models().depth
+
+        def estimate() -> Arrays:
+            depth = resident.get().estimate(photo.preview).astype(np.float32)
+            depth = cv2.resize(depth, with_long_side(photo.size, DEPTH_SIDE), interpolation=cv2.INTER_AREA)
+            return {"depth": ((depth - depth.min()) / (np.ptp(depth) or 1)).astype(np.float16)}
+
+        return _grown(scene, resident, depth=self._cached(resident, photo, "depth", estimate)["depth"])
+
+    def _all_masks(self, photo: Photo, scene: Scene, boxes: dict[str, Box]) -> Generator[Step, None, Scene]:
+        def add(scene: Scene, keys: list[str]) -> Scene:
+            resident = self._models().segmenter
+            masks = self._segment(resident, photo, [boxes[key] for key in keys])
+            return _grown(scene, resident, masks=scene.masks | dict(zip(keys, masks, strict=True)))
+
+        keys = list(boxes)
+        turn = MASKS_A_TURN if not keys or self._models().segmenter.hardware.device == "cpu" else len(keys)
+        for start in range(0, len(keys), turn):
+            doing = f"Outlining objects ({start} of {len(keys)})" if start else "Outlining objects"
+            scene = yield from self._stage("segment", doing, partial(add, scene, keys[start : start + turn]))
+        return scene
+
+    def _segment(self, resident: Resident[Segmenter], photo: Photo, prompts: list[Any]) -> list[Mask | None]:
+        frame = with_long_side(photo.size, REFERENCE_SIDE)
+        keys = [self.key(resident, photo, f"mask {prompt}") for prompt in prompts]
+        known = {key: arrays for key in keys if (arrays := self.cache.get(key))}
+        new = {key: tuple(np.divide(p, photo.size * (len(p) // 2))) for key, p in zip(keys, prompts, strict=True) if key not in known}  # fmt: skip
+        if new:
+            masks = resident.get().segment(self.encoding(self._models().segmenter, photo), list(new.values()), frame)
+            for key, mask in zip(new, masks, strict=True):
+                known[key] = {"bits": np.packbits(mask)}
+                self.cache.put(key, known[key])
+        pixels = (np.unpackbits(known[key]["bits"], count=frame[0] * frame[1]).reshape(frame[::-1]) for key in keys)
+        return [Mask.from_array(array) for array in pixels]
+
+
+def _grown(scene: Scene, resident: Resident[Any], **parts: Any) -> Scene:
+    return replace(scene, models=scene.models | {resident.spec.title: resident.role}, **parts)
+
+
+def calibrated(score: float, even_score: float) -> float:
+    """Shifts the log-odds so that the detector's `even_score` becomes 0.5."""
+    score = min(max(score, 1e-6), 1 - 1e-6)
+    return 1 / (1 + exp(log(even_score / (1 - even_score)) - log(score / (1 - score))))
+
+
+def _candidates(found: Arrays, resident: Resident[Any], photo: Photo, phrase: str | None) -> tuple[Detection, ...]:
+    """Those that any position of the confidence slider could let through."""
+    spec, detections = resident.spec, []
+    for index in np.argsort(-found["scores"], kind="stable")[: CANDIDATES["phrase" if phrase else "closed"]]:
+        score = float(found["scores"][index])
+        confidence = calibrated(score, spec.even_score)
+        x0, y0, x1, y1 = (round(v, 2) for v in clipped(scaled(found["boxes"][index].tolist(), *photo.size), photo.size))
+        if max(score, confidence) >= LOWEST_CONFIDENCE and area((x0, y0, x1, y1)):
+            label = str(found["labels"][index])
+            key = f"{spec.title}:{label}:{len(detections)}"
+            detections.append(Detection(key, spec.title, label, (x0, y0, x1, y1), score, confidence, phrase))
+    return tuple(detections)

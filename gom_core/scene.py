@@ -1,0 +1,42 @@
+"""What the models saw in one photo, as plain data. Everything after this is a pure function of it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .geometry import Box, Size
+from .mask import Mask
+
+ANNOTATION = "annotation"
+USER = "user"
+
+
+@dataclass(frozen=True)
+class Detection:
+    key: str
+    detector: str
+    label: str
+    box: Box
+    score: float  # on the detector's own scale
+    confidence: float  # on the scale that all detectors share, where 0.5 is an even chance
+    phrase: str | None = None  # what an open-vocabulary detector was asked for
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Grows by `dataclasses.replace` as questions need more of it; no part changes once it is there."""
+
+    size: Size
+    detections: tuple[Detection, ...] = ()
+    detected: bool = False  # the closed-vocabulary detectors have run, or annotations stand in for them
+    annotated: bool = False
+    phrases: frozenset[str] = frozenset()  # those already searched for
+    masks: dict[str, Mask | None] = field(default_factory=dict)  # by mask key; None where the segmenter failed
+    depth: np.ndarray | None = None  # float16 over the whole photo, 0 to 1, higher is nearer
+    vectors: dict[str, np.ndarray] = field(default_factory=dict)  # unit word vectors
+    models: dict[str, str] = field(default_factory=dict)  # the name of each model that made a part, and its role
+
+
+def box_key(box: Box) -> str:
+    """The mask key of a box that the user drew or moved."""
+    return "box:" + ",".join(f"{value:.1f}" for value in box)

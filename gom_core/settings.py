@@ -1,0 +1,150 @@
+"""Every setting, declared once. The page's controls, `--set`, the API and docs/settings.md come from here."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from .errors import GomError
+
+LOWEST_CONFIDENCE = 0.2
+DECODING = ("temperature", "top_p", "seed", "max_tokens")
+
+# What `method=paper` changes: the starred values of the paper's Table 1, and none of our additions.
+PAPER: dict[str, Any] = {
+    "calibrate": False,
+    "fusion_iou": 0.9,
+    "merge_duplicates": False,
+    "geometry": "box",
+    "asked_axis": False,
+    "depth": "on",
+    "depth_margin": 0.1,
+    "near_distance": 5000,
+    "selection": "mentioned",
+    "hypernyms": False,
+    "word_similarity": 0.5,
+    "spare_colours": False,
+    "mask_opacity": 0.3,
+    "prompt_mode": "visual",
+    "wording": "triplets",
+}
+
+
+def _setting(default: Any, group: str, title: str, description: str, step: float | None = None, **bounds: Any) -> Any:
+    extra: dict[str, Any] = {"group": group, "step": step}
+    return Field(default, title=title, description=description, json_schema_extra=extra, **bounds)
+
+
+class Settings(BaseModel):
+    """Distances are pixels on a photo with a long side of 640, and scale with the photo."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    # fmt: off
+    method: Literal["default", "paper"] = _setting(
+        "default", "Main", "Method", "Ours, or the paper's as published. Sets the values below.")
+    task: Literal["vqa", "rec"] = _setting(
+        "vqa", "Main", "Task", "Answer a question, or point at the object that an expression names.")
+    id_style: Literal["class_id", "numeric", "letters"] = _setting(
+        "class_id", "Main", "ID style", "How objects are tagged: cup_1, 1 or A.")
+    min_confidence: float = _setting(
+        0.5, "Main", "Confidence", "Detections below this are dropped.", 0.01, ge=LOWEST_CONFIDENCE, le=1)
+    top_k: int = _setting(3, "Main", "Top-k", "The most arrows that leave one object.", 1, ge=0, le=10)
+    mask_opacity: float = _setting(0.15, "Main", "Mask opacity", "How strongly masks are filled.", 0.05, ge=0, le=1)
+    relation_labels: bool = _setting(True, "Main", "Relation labels", "Write the relation on each arrow.")
+
+    arrows: bool = _setting(True, "Marks", "Arrows", "Relate the objects. Off leaves no arrows and no triplets.")
+    masks: bool = _setting(True, "Marks", "Masks", "Outline and fill each object.")
+    mark_size: float = _setting(1.0, "Marks", "Mark size", "Size of tags, labels and arrows.", 0.05, ge=0.75, le=2)
+    spare_colours: bool = _setting(True, "Marks", "Spare colours", "Leave masks unfilled when colour is asked about.")
+
+    also_find: str = _setting(
+        "", "Detection", "Also look for", "More things to find and mark, separated by commas.", max_length=500)
+    calibrate: bool = _setting(True, "Detection", "Calibrate scores", "Put every detector's scores on one scale.")
+    fusion_iou: float = _setting(
+        0.55, "Detection", "Fusion IoU", "Boxes of one class that overlap more are fused.", 0.05, ge=0.1, le=1)
+    merge_duplicates: bool = _setting(
+        True, "Detection", "One mark for one thing", "Also merge across class names, and drop fragments.")
+
+    geometry: Literal["mask", "box"] = _setting(
+        "mask", "Relations", "Geometry", "Take position, depth and touching from masks, or from boxes.")
+    asked_axis: bool = _setting(
+        True, "Relations", "Asked axis", "Relate along the axis that is asked, not only the dominant one.")
+    direction_margin: float = _setting(
+        20, "Relations", "Direction margin", "Least offset for left, right, above or below.", 1, ge=0, le=200)
+    depth: Literal["auto", "on", "off"] = _setting(
+        "auto", "Relations", "Depth", "auto estimates depth if the question asks about it, or there is none.")
+    depth_margin: float = _setting(
+        0.05, "Relations", "Depth margin", "Least difference in relative depth (0 to 1).", 0.01, ge=0, le=1)
+    near_distance: float = _setting(
+        60, "Relations", "Near distance", "Farthest apart for near: edges (mask geometry) or centres (box).",
+        5, ge=0, le=5000)
+    touch_iou: float = _setting(
+        0.1, "Relations", "Touch IoU", "Boxes that overlap more are touching (box geometry).", 0.01, ge=0, le=1)
+    touch_gap: float = _setting(3, "Relations", "Touch gap", "Objects no farther apart are touching.", 1, ge=0, le=30)
+    very_close: float = _setting(
+        0.05, "Relations", "Very close", "Centre distance as a share of the photo's size.", 0.01, ge=0, le=1)
+    close: float = _setting(0.12, "Relations", "Close", "The same measure, for close.", 0.01, ge=0, le=1)
+
+    selection: Literal["grounded", "mentioned"] = _setting(
+        "grounded", "Filtering", "Selection", "The very objects that are meant, or all of each class mentioned.")
+    hypernyms: bool = _setting(True, "Filtering", "Kinds", "Let furniture match a chair, and man a person.")
+    word_similarity: float = _setting(
+        0.7, "Filtering", "Word similarity", "Least cosine for a word to match a label.", 0.01, ge=0, le=1)
+    max_objects: int = _setting(
+        8, "Filtering", "Salient objects", "How many to mark when none is singled out (grounded selection).",
+        1, ge=1, le=60)
+
+    prompt_mode: Literal["visual+text", "visual"] = _setting(
+        "visual+text", "Prompt", "Prompt mode", "Whether the gom condition also gets the graph as text.")
+    wording: Literal["sentences", "triplets"] = _setting(
+        "sentences", "Prompt", "Graph wording", "The graph as plain sentences, or in arrow notation.")
+    template_plain: str = _setting(
+        "{question}\n{instruction}", "Prompt", "Plain template", "For a picture without ID tags.", max_length=4000)
+    template_visual: str = _setting(
+        "{question}\n{instruction}", "Prompt", "Visual template", "For a picture with ID tags.", max_length=4000)
+    template_text: str = _setting(
+        "{graph}\n{question}\n{instruction}", "Prompt", "Text template", "When the graph goes along as text.",
+        max_length=4000)
+    instruction_vqa: str = _setting(
+        "Answer with a single word or phrase.", "Prompt", "Question instruction",
+        "Fills {instruction} for a question, under every condition.", max_length=1000)
+    instruction_rec: str = _setting(
+        "Which tagged object is that? Answer with its ID only.", "Prompt", "Expression instruction",
+        "Fills {instruction} for a referring expression.", max_length=1000)
+
+    temperature: float = _setting(0, "Decoding", "Temperature", "0 is greedy decoding.", 0.05, ge=0, le=2)
+    top_p: float = _setting(1, "Decoding", "Top-p", "Nucleus size when sampling.", 0.05, ge=0.05, le=1)
+    seed: int = _setting(42, "Decoding", "Seed", "Makes sampling repeatable.", ge=0, le=2**31 - 1)
+    max_tokens: int = _setting(32, "Decoding", "Token limit", "The longest answer.", 1, ge=1, le=1024)
+    # fmt: on
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_method(cls, values: Any) -> Any:
+        return PAPER | values if isinstance(values, dict) and values.get("method") == "paper" else values
+
+    @field_validator("template_plain", "template_visual", "template_text")
+    @classmethod
+    def _asks_the_question(cls, template: str) -> str:
+        if "{question}" not in template:
+            raise ValueError("must contain {question}")
+        return template
+
+    @classmethod
+    def parse(cls, values: dict[str, Any]) -> Self:
+        """From what a user typed, with a plain message for a wrong name or value."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = ".".join(map(str, problem["loc"]))
+            if problem["type"] == "extra_forbidden":
+                raise GomError(f"There is no setting '{name}'. Choose from: {', '.join(cls.model_fields)}.") from error
+            raise GomError(f"Setting {name}={problem['input']!r:.60}: {problem['msg']}.") from error
+
+    def changed(self, **values: Any) -> Self:
+        """A copy with other values. A new method brings its own values for the settings that it governs."""
+        current = self.model_dump()
+        if values.get("method", self.method) != self.method:
+            current = {name: value for name, value in current.items() if name not in PAPER}
+        return self.parse(current | values)
