@@ -28,6 +28,7 @@ class Photo:
     size: Size
     preview: Image.Image
     source: bytes | None = None  # the file, kept only when it is larger than the preview
+    source_is_clean: bool = False  # it came from a saved case, and so has no metadata
 
     @classmethod
     def open(cls, path: str | Path) -> "Photo":

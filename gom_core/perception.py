@@ -31,7 +31,7 @@ MASKS_A_TURN = 4  # on a CPU, so that other visitors get their turn in between
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """`masks` says whose masks are wanted: those of the `graph`, of all `detected` objects, or of all `candidates`."""
+    """`masks` says whose masks are wanted: `none`, or those of the `graph`, all `detected` objects or all `candidates`."""
 
     photo: Photo
     scene: Scene
@@ -51,8 +51,8 @@ class Step:
 
 
 def missing_masks(scene: Scene, graph: Graph, wanted: str) -> dict[str, Box]:
-    boxes = dict(graph.wanted_masks)
-    if wanted != "graph":
+    boxes = {} if wanted == "none" else dict(graph.wanted_masks)
+    if wanted in ("detected", "candidates"):
         boxes |= graph.unfiltered().wanted_masks
     if wanted == "candidates":
         boxes |= {detection.key: detection.box for detection in scene.detections}
@@ -66,6 +66,17 @@ def missing_phrases(scene: Scene, question: str, settings: Settings) -> list[str
 
 def missing_words(scene: Scene, question: str, settings: Settings) -> list[str]:
     return sorted(words_to_compare(scene, read_question(question, settings)) - scene.vectors.keys())
+
+
+def is_ready(job: Job, graph: Graph) -> bool:
+    """Whether the scene holds all that the job needs. `graph` is the one built from it."""
+    scene, question, settings = job.scene, job.question, job.settings
+    lacking = missing_phrases(scene, question, settings) or missing_words(scene, question, settings)
+    return scene.detected and not (lacking or missing_masks(scene, graph, job.masks) or _lacks_depth(job, scene, graph))
+
+
+def _lacks_depth(job: Job, scene: Scene, graph: Graph) -> bool:
+    return scene.depth is None and (graph.uses_depth or (job.masks == "candidates" and job.settings.depth != "off"))
 
 
 class Perception:
@@ -84,8 +95,10 @@ class Perception:
         if words := missing_words(scene, question, settings):
             scene = yield from self._stage("words", "Matching words", partial(self._embed, scene, words))
         graph = build_graph(scene, question, settings, job.edits)
-        scene = yield from self._all_masks(photo, scene, missing_masks(scene, graph, "graph"))
-        if scene.depth is None and (graph.uses_depth or (job.masks == "candidates" and settings.depth != "off")):
+        scene = yield from self._all_masks(
+            photo, scene, missing_masks(scene, graph, "none" if job.masks == "none" else "graph")
+        )
+        if _lacks_depth(job, scene, graph):
             scene = yield from self._stage("depth", "Estimating depth", partial(self._depth, photo, scene))
         yield from self._all_masks(photo, scene, missing_masks(scene, graph, job.masks))
 
@@ -94,13 +107,15 @@ class Perception:
         for resident in self._models().open_detectors:
             yield from self._wait("Reading the photo", partial(self.encoding, resident, photo))
 
-    def encoding(self, resident: Resident[Any], photo: Photo) -> Arrays:
-        return self._cached(resident, photo, "encoding", lambda: resident.get().encode(photo.preview))
+    def encoding(self, resident: Resident[Any], photo: Photo, stand_in: Resident[Any] | None = None) -> Arrays:
+        return self._cached(resident, photo, "encoding", lambda: (stand_in or resident).get().encode(photo.preview))
 
     def key(self, resident: Resident[Any], photo: Photo, what: str) -> str:
         return f"{photo.digest} {resident.identity} {what}"
 
-    def segment_by_hand(self, photo: Photo, prompt: Box | Point, decoder: Resident[Segmenter] | None = None) -> Mask | None:
+    def segment_by_hand(
+        self, photo: Photo, prompt: Box | Point, decoder: Resident[Segmenter] | None = None
+    ) -> Mask | None:
         """The mask for a drawn box or a click. `decoder` stands in where the segmenter's device is not at hand."""
         models = self._models()
 
@@ -147,7 +162,9 @@ class Perception:
         for phrase in phrases:
             for resident in self._models().open_detectors:
                 found = self._cached(resident, photo, f"phrase {phrase}", partial(find, resident, phrase))
-                scene = _grown(scene, resident, detections=scene.detections + _candidates(found, resident, photo, phrase))
+                scene = _grown(
+                    scene, resident, detections=scene.detections + _candidates(found, resident, photo, phrase)
+                )
         return replace(scene, phrases=scene.phrases | set(phrases))
 
     def _embed(self, scene: Scene, words: list[str]) -> Scene:
@@ -185,7 +202,8 @@ class Perception:
         known = {key: arrays for key in keys if (arrays := self.cache.get(key))}
         new = {key: tuple(np.divide(p, photo.size * (len(p) // 2))) for key, p in zip(keys, prompts, strict=True) if key not in known}  # fmt: skip
         if new:
-            masks = resident.get().segment(self.encoding(self._models().segmenter, photo), list(new.values()), frame)
+            encoding = self.encoding(self._models().segmenter, photo, resident)
+            masks = resident.get().segment(encoding, list(new.values()), frame)
             for key, mask in zip(new, masks, strict=True):
                 known[key] = {"bits": np.packbits(mask)}
                 self.cache.put(key, known[key])

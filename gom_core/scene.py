@@ -40,3 +40,18 @@ class Scene:
 def box_key(box: Box) -> str:
     """The mask key of a box that the user drew or moved."""
     return "box:" + ",".join(f"{value:.1f}" for value in box)
+
+
+def merged(a: Scene, b: Scene) -> Scene:
+    """All that two scenes of one photo hold, for when they have grown side by side."""
+    return Scene(
+        size=a.size,
+        detections=tuple({detection.key: detection for detection in a.detections + b.detections}.values()),
+        detected=a.detected or b.detected,
+        annotated=a.annotated,
+        phrases=a.phrases | b.phrases,
+        masks=b.masks | a.masks,
+        depth=b.depth if a.depth is None else a.depth,
+        vectors=b.vectors | a.vectors,
+        models=a.models | b.models,
+    )

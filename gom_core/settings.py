@@ -148,3 +148,8 @@ class Settings(BaseModel):
         if values.get("method", self.method) != self.method:
             current = {name: value for name, value in current.items() if name not in PAPER}
         return self.parse(current | values)
+
+
+def controls() -> list[dict[str, Any]]:
+    """Each setting's name, group, title, help, type, range and default."""
+    return [{"name": name} | schema for name, schema in Settings.model_json_schema()["properties"].items()]

@@ -19,7 +19,20 @@ VISIBLE = {f"noun.{kind}" for kind in ("Tops", "animal", "artifact", "body", "fo
 VISIBLE |= {"noun.substance"}
 SENSES = 3
 # Things that show in photos, though WordNet files them under communication, location or the like.
-ALSO_VISIBLE = {"letter", "logo", "text", "number", "word", "arrow", "smoke", "shadow", "crowd", "field", "park", "menu"}
+ALSO_VISIBLE = {
+    "letter",
+    "logo",
+    "text",
+    "number",
+    "word",
+    "arrow",
+    "smoke",
+    "shadow",
+    "crowd",
+    "field",
+    "park",
+    "menu",
+}
 
 
 class LocalWordNet(WordNetCorpusReader):
@@ -31,7 +44,9 @@ def visible_senses(wordnet, word):
     named_once = {lemma.synset(): lemma for lemma in wordnet.lemmas(word, "n")}
     lemmas = [lemma for sense, lemma in named_once.items() if not sense.instance_hypernyms()]
     # Capitals mark proper names, except among things that are made or eaten (TV, Frisbee, French fries).
-    senses = [x.synset() for x in lemmas if x.name().islower() or x.synset().lexname() in ("noun.artifact", "noun.food")]
+    senses = [
+        x.synset() for x in lemmas if x.name().islower() or x.synset().lexname() in ("noun.artifact", "noun.food")
+    ]
     visible = [sense for sense in senses if sense.lexname() in VISIBLE] or senses[: word in ALSO_VISIBLE]
     if not visible:
         return []

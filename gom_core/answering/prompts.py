@@ -1,6 +1,7 @@
 """Exactly what one condition sends to the model."""
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +11,12 @@ from PIL import Image
 from ..geometry import Box
 from ..graph.evidence import as_text
 from ..graph.types import Graph
-from ..marks.layout import lay_out
+from ..marks.layout import lay_out, mask_fill
 from ..marks.raster import paint
 from ..settings import Settings
-from .conditions import CONDITIONS
+from .conditions import CONDITIONS, Condition
+
+PLACEHOLDER = re.compile(r"\{(question|instruction|graph|ids)\}")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Prompt:
     text: str
     tagged: tuple[Tagged, ...]
     edges: int
+    signature: str
 
     @cached_property
     def digest(self) -> str:
@@ -42,26 +46,48 @@ class Prompt:
 
 def prepare(name: str, photo: Image.Image, question: str, graph: Graph | None, settings: Settings) -> Prompt:
     """`photo` has the size that the model gets. `graph` is built with this condition's settings; `raw` needs none."""
+    condition, mark = CONDITIONS[name], signature(name, question, graph, settings)
+    shown = _shown(condition, graph)
+    if shown is None:
+        return Prompt(name, photo, _text(condition, question, None, settings), (), 0, mark)
+    layout = lay_out(shown, settings, with_tags=condition.picture != "masks")
+    nodes = layout.graph.nodes if condition.has_ids else []
+    return Prompt(
+        condition=name,
+        picture=photo if condition.picture == "photo" else paint(layout, photo),
+        text=_text(condition, question, layout.graph, settings),
+        tagged=tuple(Tagged(node.id, node.name(settings.id_style), node.key, node.label, node.box) for node in nodes),
+        edges=len(layout.graph.edges),
+        signature=mark,
+    )
+
+
+def signature(name: str, question: str, graph: Graph | None, settings: Settings) -> str:
+    """Changes whenever the prompt would, and costs no drawing."""
     condition = CONDITIONS[name]
-    picture, tagged, edges, graph_text = photo, (), 0, ""
-    template = settings.template_plain
-    if graph is not None:
-        graph = graph.unfiltered() if condition.objects == "all" else graph
-        layout = lay_out(graph, settings, with_tags=condition.picture != "masks")
-        graph, edges = layout.graph, len(layout.graph.edges)
-        if condition.picture != "photo":
-            picture = paint(layout, photo)
-        if condition.has_ids:
-            tagged = tuple(Tagged(n.id, n.name(settings.id_style), n.key, n.label, n.box) for n in graph.nodes)  # type: ignore[assignment]
-            template = settings.template_visual
-        if condition.text or (condition.text is None and settings.prompt_mode == "visual+text"):
-            template, graph_text = settings.template_text, as_text(graph, settings)
+    shown = _shown(condition, graph)
+    content: list[object] = [_text(condition, question, shown, settings)]
+    if shown and condition.picture != "photo":
+        content += [(n.key, n.label, [round(v, 1) for v in n.box], n.mask is None, n.tag_at) for n in shown.nodes]
+        content += [(edge.key, edge.modifier, settings.relation_labels) for edge in shown.edges]
+        content += [settings.id_style, settings.mark_size, mask_fill(shown, settings)]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
+
+
+def _shown(condition: Condition, graph: Graph | None) -> Graph | None:
+    if graph is None or condition.objects == "none":
+        return None
+    return graph.unfiltered() if condition.objects == "all" else graph
+
+
+def _text(condition: Condition, question: str, graph: Graph | None, settings: Settings) -> str:
+    as_text_too = condition.text or (condition.text is None and settings.prompt_mode == "visual+text")
+    template = settings.template_visual if condition.has_ids else settings.template_plain
     values = {
         "question": question if settings.task == "vqa" else f'Find "{question}".',
         "instruction": settings.instruction_vqa if settings.task == "vqa" else settings.instruction_rec,
-        "graph": graph_text,
-        "ids": ", ".join(item.name for item in tagged),
+        "graph": as_text(graph, settings) if graph and as_text_too else "",
+        "ids": ", ".join(node.name(settings.id_style) for node in graph.nodes) if graph and condition.has_ids else "",
     }
     # One pass, so that braces in the question stay as they are.
-    text = re.sub(r"\{(question|instruction|graph|ids)\}", lambda found: values[found[1]], template)
-    return Prompt(name, picture, text.strip(), tagged, edges)
+    return PLACEHOLDER.sub(lambda found: values[found[1]], settings.template_text if as_text_too else template).strip()

@@ -25,7 +25,17 @@ Chunk = Mention | Term | str
 
 def split(text: str) -> list[Chunk]:
     chunks: list[Chunk] = []
-    for is_content, run in groupby(_tokens(text), _is_content):
+    tokens = _tokens(text)
+    content = [_is_content(token) for token in tokens]
+    for index in range(len(tokens) - 1):  # "side table", "front door"
+        if (
+            tokens[index] in ("side", "corner", "front", "back")
+            and content[index + 1]
+            and _is_noun(str(tokens[index + 1]))
+        ):
+            content[index] = not (index and isinstance(tokens[index - 1], Term))
+    for is_content, group in groupby(zip(content, tokens, strict=True), lambda pair: pair[0]):
+        run = [token for _, token in group]
         if is_content:
             chunks += _noun_phrases([str(word) for word in run], chunks[-1] if chunks else "")
         else:
@@ -69,7 +79,7 @@ def _noun_phrases(run: list[str], before: Chunk) -> list[Chunk]:
             continue
         after_noun = any(map(_is_noun, run[:index]))
         opens_a_phrase = not index and (determined or (len(run) > 1 and word.endswith("ed")))
-        if _is_verb(word) and (after_noun or not index) and not opens_a_phrase:
+        if _is_verb(word) and word not in words.FUNCTION_WORDS and (after_noun or not index) and not opens_a_phrase:
             return [*_noun_phrases(run[:index], before), word, *_noun_phrases(run[index + 1 :], word)]
     nouns = [index for index, word in enumerate(run) if _is_noun(word)]
     if not nouns and determined:  # "the orange", "a light"

@@ -22,7 +22,9 @@ def evidence(graph: Graph, settings: Settings) -> Evidence:
         return Evidence("answers", name, (f"The best match is {name}.", *absent), (target.key,))
     link = question.asked
     if link is None:
-        return Evidence("not found" if missing and len(missing) == len(question.mentions) else "not asked", None, absent)
+        return Evidence(
+            "not found" if missing and len(missing) == len(question.mentions) else "not asked", None, absent
+        )
     subject, other = _meant(graph, link.subject), _meant(graph, link.other)
     if subject is None or (link.other and other is None):
         return Evidence("not found", None, absent)
@@ -49,11 +51,37 @@ def as_text(graph: Graph, settings: Settings) -> str:
     if settings.task == "rec":
         lines = [_sentence(edge, *(n.name(settings.id_style) for n in (edge.head, edge.tail))) for edge in graph.edges]
         return " ".join([*lines, *found.sentences[: found.status == "answers"]])
-    names = {node.key: _called(graph, node) for node in graph.nodes}
-    others = [edge for edge in graph.edges if edge.pair != frozenset(found.keys)]
-    lines = [_capital(_sentence(edge, names[edge.head.key], names[edge.tail.key])) for edge in others]
-    # What was asked comes last, next to the question. An object that was not found matters only there.
-    return " ".join([*lines, *(found.sentences[:1] if graph.question.asked else ())])
+    if graph.question.asked:
+        return " ".join(_on_what_is_asked(graph, found))
+    # Edges that the question states itself, or that have nothing to do with it, only talk the model into a yes.
+    open_ended = [link for link in graph.question.links if link.relation and not (link.subject and link.other)]
+    anchors = {node.key for link in open_ended if (node := _meant(graph, link.subject or link.other))}
+    axes = {AXIS[link.relation] for link in open_ended if link.relation}
+    telling = [edge for edge in graph.edges if edge.edited or (edge.pair & anchors and AXIS[edge.relation] in axes)]
+    return " ".join(_capital(_sentence(edge, _called(graph, edge.head), _called(graph, edge.tail))) for edge in telling)
+
+
+def _on_what_is_asked(graph: Graph, found: Evidence) -> list[str]:
+    """In the question's own terms."""
+    link = graph.question.asked
+    if link is None:
+        return []
+    subject, other = _meant(graph, link.subject), _meant(graph, link.other)
+    if found.status == "not found":
+        # "the dog" takes the dog for granted, so not finding it says more about the detector than about the photo.
+        doubted = [m for m in (link.subject, link.other) if m and not m.definite and not _meant(graph, m)]
+        return [f"No {mention.phrase} was found." for mention in doubted if len(link.terms) == 1]
+    if found.answer == "no" and subject:
+        # A small model does not infer "not left" from "right".
+        place = (
+            f"{IN_A_SENTENCE[link.relation]} {_called(graph, other)}" if link.relation and other else _place(link.side)
+        )
+        return [_capital(f"{_called(graph, subject)} is not {place}.")]
+    return list(found.sentences[:1]) if found.answer else []
+
+
+def _place(side: str | None) -> str:
+    return "in the middle of the picture" if side == "middle" else f"on the {side} side of the picture"
 
 
 def _meant(graph: Graph, mention: Mention | None) -> Node | None:
@@ -78,9 +106,10 @@ def _capital(sentence: str) -> str:
 def _side(graph: Graph, node: Node, link: Link) -> tuple[str, str]:
     sides = SIDES.get(SIDE_AXIS[link.side or ""])
     if sides is None and towards("middle", node.box, graph.size) > 0:
-        return "middle", _capital(f"{_called(graph, node)} is in the middle of the picture.")
-    side = max(sides or SIDES["horizontal"], key=lambda side: towards(side, node.box, graph.size))
-    return side, _capital(f"{_called(graph, node)} is on the {side} side of the picture.")
+        side = "middle"
+    else:
+        side = max(sides or SIDES["horizontal"], key=lambda side: towards(side, node.box, graph.size))
+    return side, _capital(f"{_called(graph, node)} is {_place(side)}.")
 
 
 def _relation(graph: Graph, a: Node, b: Node, link: Link, settings: Settings) -> tuple[Relation | None, str]:

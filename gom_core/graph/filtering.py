@@ -23,7 +23,8 @@ def relevant_relations(question: Question, vectors: Vectors, settings: Settings)
         relation
         for relation in AXIS
         for term in question.terms
-        if term.relation == relation or similarity(term.word, relation_word(relation), vectors) > settings.word_similarity
+        if term.relation == relation
+        or similarity(term.word, relation_word(relation), vectors) > settings.word_similarity
     }
 
 

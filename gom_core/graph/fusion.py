@@ -50,7 +50,9 @@ def fuse(detections: Sequence[Detection], size: Size, settings: Settings, vouche
 
 def _node(members: Sequence[Detection], settings: Settings, dropped: str | None = None) -> Node:
     first = members[0]
-    return Node(first.key, first.label, first.box, strength(first, settings), tuple(members), first.key, dropped=dropped)
+    return Node(
+        first.key, first.label, first.box, strength(first, settings), tuple(members), first.key, dropped=dropped
+    )
 
 
 def _fuse_each_class(detections: list[Detection], size: Size, settings: Settings) -> list[Node]:

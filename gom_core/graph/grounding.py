@@ -6,6 +6,7 @@ from itertools import product
 from ..geometry import Box, Size, area, centre, gap, iou, unit
 from ..scene import Detection
 from ..settings import Settings
+from . import lexicon
 from .chunks import Mention
 from .matching import Vectors, match
 from .question import Link, Question
@@ -13,6 +14,7 @@ from .types import Node
 from .vocabulary import Relation
 
 SEARCH_BUDGET = 2000  # combinations of candidates
+PROOF_MARGIN = 0.15  # above the confidence that will do for a thing that is taken for granted
 
 
 def ground(
@@ -22,7 +24,8 @@ def ground(
     fits: dict[Mention, dict[Node, float]] = {}
     for mention in question.mentions + question.extras:
         own = [detection for detection in detections if detection.phrase in (mention.phrase, mention.head)]
-        fit = {node: _fit(mention, node, own, size) for node in nodes if match(mention, node, vectors, settings)}
+        named = [node for node in nodes if match(mention, node, vectors, settings)]
+        fit = {node: _fit(mention, node, own, size) for node in _credible(mention, named, question, settings)}
         for link in question.links:
             if link.side and link.subject is mention and _describes(link) and fit:
                 fit[max(fit, key=lambda node, side=link.side: towards(side, node.box, size))] += 2  # type: ignore[misc]
@@ -54,18 +57,42 @@ def _describes(link: Link) -> bool:
     return not link.asked or (indefinite and len(link.terms) == 1)
 
 
+def _credible(mention: Mention, nodes: list[Node], question: Question, settings: Settings) -> list[Node]:
+    """ "The cow" takes a cow for granted, so the best guess will do. "Is there a cow" asks, and needs proof."""
+    link = question.asked
+    if mention.definite or link is None or mention not in (link.subject, link.other):
+        return nodes
+
+    def proof(node: Node) -> float:
+        if node.edited:
+            return 1
+        # A person is no proof of an umpire, and a weak "cow" is none on what another detector knows as a horse.
+        own = [m for m in node.members if lexicon.are_related(mention.head, m.label)]
+        closed = [member for member in node.members if not member.phrase]
+        best = max(
+            (m.confidence for m in own if m.label == mention.head or not lexicon.is_kind_of(mention.head, m.label)),
+            default=0,
+        )
+        return 0 if closed and closed[0] not in own and closed[0].confidence > best else best
+
+    return [node for node in nodes if proof(node) >= min(1, settings.min_confidence + PROOF_MARGIN)]
+
+
 def _fit(mention: Mention, node: Node, own: list[Detection], size: Size) -> float:
     """Sub-threshold scores count here: they are poor proof of an object but good at telling two apart."""
-    overlapping = [detection for detection in own if iou(detection.box, node.box) > 0.5]
-    for_phrase, for_head = (
-        max((detection.confidence for detection in overlapping if detection.phrase == text), default=0.0)
-        for text in (mention.phrase, mention.head)
-    )
+
+    def against_best(text: str) -> float:
+        found = [detection for detection in own if detection.phrase == text]
+        here = max((detection.score for detection in found if iou(detection.box, node.box) > 0.5), default=0.0)
+        return here and here / max(d.score for d in found) * max(d.confidence for d in found)
+
     prominence = (area(node.box) / (size[0] * size[1])) ** 0.5
-    return for_phrase + 0.5 * (for_head + node.score + prominence) + node.edited
+    return against_best(mention.phrase) + 0.5 * (against_best(mention.head) + node.score) + prominence + node.edited
 
 
-def _give_up_shared(question: Question, ranked: dict[object, list[Node]], fits: dict[Mention, dict[Node, float]]) -> None:
+def _give_up_shared(
+    question: Question, ranked: dict[object, list[Node]], fits: dict[Mention, dict[Node, float]]
+) -> None:
     """Two related mentions cannot be one object: the one that fits it less is not found."""
     for link in question.links:
         a, b = link.subject, link.other

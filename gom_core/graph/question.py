@@ -1,5 +1,6 @@
 """What a question or expression asks of the picture: which things, in which relations."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -72,7 +73,7 @@ def parse(text: str, task: str = "vqa", also_find: str = "") -> Question:
         links=_links(chunks, may_ask=task == "vqa"),
         extras=tuple(Mention(phrase, phrase, plural=True) for phrase in extra),
         terms=tuple(chunk for chunk in chunks if isinstance(chunk, Term)),
-        about_colour=not words.COLOUR_WORDS.isdisjoint(chunk for chunk in chunks if isinstance(chunk, str)),
+        about_colour=not words.COLOUR_WORDS.isdisjoint(re.findall(r"\w+", text.lower())),
     )
 
 

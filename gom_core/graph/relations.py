@@ -67,7 +67,9 @@ class Pair:
             a, b = self.head.box, self.tail.box
             # Measured against the objects' own extent, so that two people side by side are not "above".
             upright = abs(dy) * (a[2] - a[0] + b[2] - b[0]) >= abs(dx) * (a[3] - a[1] + b[3] - b[1])
-            found = [] if containment(a, b) > NESTED else (vertical + horizontal if upright else horizontal + vertical)[:1]
+            found = (
+                [] if containment(a, b) > NESTED else (vertical + horizontal if upright else horizontal + vertical)[:1]
+            )
             near = self.box_gap <= settings.near_distance
         found = found + self._depth_order()
         if near and (not found or (settings.asked_axis and "proximity" in asked_axes)):

@@ -100,7 +100,9 @@ class Graph:
         kept, past = nodes[: limits.DRAWN_OBJECTS], nodes[limits.DRAWN_OBJECTS :]
         dropped = [replace(node, dropped=TOO_MANY) for node in past]
         wanted = {node.mask_key: prompt_box(node) for node in kept}
-        return replace(self, nodes=numbered(kept), edges=[], dropped_nodes=dropped, dropped_edges=[], wanted_masks=wanted)
+        return replace(
+            self, nodes=numbered(kept), edges=[], dropped_nodes=dropped, dropped_edges=[], wanted_masks=wanted
+        )
 
     def without(self, keys: set[str]) -> "Graph":
         """Less the objects and edges for which the picture has no room."""
@@ -110,7 +112,8 @@ class Graph:
             self,
             nodes=numbered(list(kept.values())),
             edges=[replace(edge, head=kept[edge.head.key], tail=kept[edge.tail.key]) for edge in edges],
-            dropped_nodes=self.dropped_nodes + [replace(n, id=0, dropped=TOO_MANY) for n in self.nodes if n.key in keys],
+            dropped_nodes=self.dropped_nodes
+            + [replace(n, id=0, dropped=TOO_MANY) for n in self.nodes if n.key in keys],
             dropped_edges=self.dropped_edges + [replace(e, dropped=TOO_MANY) for e in self.edges if e not in edges],
         )
 

@@ -52,8 +52,7 @@ class Layout:
 def lay_out(graph: Graph, settings: Settings, with_tags: bool = True) -> Layout:
     """Marks for which the photo has no room are dropped from the graph too, so picture and triplets agree."""
     colours = class_colours(graph.classes)
-    spared = settings.spare_colours and graph.question.about_colour
-    fill = (0.0 if spared else settings.mask_opacity) if settings.masks else None
+    fill = mask_fill(graph, settings)
     shapes = {node: node.shape(graph.size) for node in graph.nodes}
     if not (with_tags and graph.nodes):
         return Layout(graph, shapes, {}, [], colours, settings.mark_size, fill)
@@ -102,6 +101,11 @@ def lay_out(graph: Graph, settings: Settings, with_tags: bool = True) -> Layout:
         if tag.corner
     }
     return Layout(graph, shapes, plates, drawn, colours, scale, fill)
+
+
+def mask_fill(graph: Graph, settings: Settings) -> float | None:
+    spared = settings.spare_colours and graph.question.about_colour
+    return (0.0 if spared else float(settings.mask_opacity)) if settings.masks else None
 
 
 def _tag_text(node: Node, id_style: str) -> str:

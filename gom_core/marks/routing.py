@@ -36,7 +36,9 @@ def curve(controls: np.ndarray) -> np.ndarray:
 
 
 class ArrowMark:
-    def __init__(self, field: Field, head: Region, tail: Region, relation: str, label: tuple[float, float] | None) -> None:
+    def __init__(
+        self, field: Field, head: Region, tail: Region, relation: str, label: tuple[float, float] | None
+    ) -> None:
         self.field, self.label_size = field, label
         self.choice: int | None = None
         self.corner: Cells | None = None
@@ -48,7 +50,9 @@ class ArrowMark:
         self.controls = np.stack([start.repeat(bends), middle.ravel(), end.repeat(bends)], 1)
         points = curve(self.controls)
         width, height = field.extent
-        leaves = ((abs(points.real - width / 2) > width / 2 - 1) | (abs(points.imag - height / 2) > height / 2 - 1)).any(1)
+        leaves = (
+            (abs(points.real - width / 2) > width / 2 - 1) | (abs(points.imag - height / 2) > height / 2 - 1)
+        ).any(1)
         length = abs(points[:, 9::9] - points[:, :-9:9]).sum(1)
         self.own_cost = (cost[:, None] + BEND_COST).ravel() + 0.4 * np.maximum(32 - length, 0) + FORBIDDEN * leaves
         self.step, self.samples, self.span = length / SAMPLES, field.index(points), float(abs(chord[0, 0]))
@@ -61,7 +65,9 @@ class ArrowMark:
         slope = self.controls @ _SLOPE_AT_LABEL
         normal = 1j * slope / np.maximum(abs(slope), 1e-6)
         # Beside the arrow, the box just touches it.
-        clearance = np.minimum(size[0] / np.maximum(abs(normal.real), 1e-3), size[1] / np.maximum(abs(normal.imag), 1e-3))
+        clearance = np.minimum(
+            size[0] / np.maximum(abs(normal.real), 1e-3), size[1] / np.maximum(abs(normal.imag), 1e-3)
+        )
         centres = self.controls @ _AT_LABEL + normal * (LABEL_SIDE * (clearance / 2 + 1.5))
         columns = np.rint(centres.real / field.cell[0] - across / 2).astype(np.int32)
         rows = np.rint(centres.imag / field.cell[1] - down / 2).astype(np.int32)
@@ -142,7 +148,9 @@ def _end_pairs(
         agreement = (chords / HEADING[relation]).real / length
         cost += 7 * (1 - agreement) + 40 * (agreement < 0.05)
     # Anchors of a small object coincide; each place is tried once.
-    cost += FORBIDDEN * (np.tril(starts == starts[:, None], -1).any(1)[:, None] | np.tril(ends == ends[:, None], -1).any(1))
+    cost += FORBIDDEN * (
+        np.tril(starts == starts[:, None], -1).any(1)[:, None] | np.tril(ends == ends[:, None], -1).any(1)
+    )
     count = len(starts)
     each = np.arange(count)
     best = np.unique(np.concatenate([each * count + cost.argmin(1), cost.argmin(0) * count + each]))

@@ -50,7 +50,9 @@ def groups(layout: Layout) -> Iterator[Group]:
     if layout.fill is not None:
         for node, mask in sorted(layout.shapes.items(), key=lambda item: -item[1].crop.size):
             dash = None if node.mask else (6.0, 4.0)  # a box stands in for the mask
-            shape = Shape(rings(mask.outline), colours[node.label], colours[node.label], 2 * scale, layout.fill, 1, dash)
+            shape = Shape(
+                rings(mask.outline), colours[node.label], colours[node.label], 2 * scale, layout.fill, 1, dash
+            )
             yield Group("object", node.key, [shape])
     for node, tag in layout.tags.items():
         if tag.leader_to:

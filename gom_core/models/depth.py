@@ -26,7 +26,9 @@ class TransformersDepth:
         self.processor = pretrained(AutoImageProcessor, spec)
         self.options = {"size": {"height": spec.side, "width": spec.side}} if spec.side else {}
         shape = self._pixels(Image.new("RGB", (64, 64))).shape
-        self.network = Network(spec, hardware, lambda: pretrained(AutoModelForDepthEstimation, spec), _estimate, [shape])
+        self.network = Network(
+            spec, hardware, lambda: pretrained(AutoModelForDepthEstimation, spec), _estimate, [shape]
+        )
         self.bytes = self.network.bytes
 
     def estimate(self, image: Image.Image) -> np.ndarray:

@@ -144,5 +144,9 @@ class Models:
             raise GomError(f"There is no MLM '{name}' in this set. Choose from: {', '.join(self.mlms)}.")
         return self.mlms[name or next(iter(self.mlms))]
 
+    def failed(self) -> bool:
+        """Whether a model could not be loaded."""
+        return any(resident.state not in ("not loaded", "loading", "ready") for resident in self.all)
+
     def loading(self) -> str | None:
         return next((resident.progress() for resident in self.all if resident.state == "loading"), None)

@@ -1,0 +1,23 @@
+"""gom ask"""
+
+import json
+from argparse import Namespace
+
+from ..coco import CocoFile
+from .options import conditions_from, inspector_from, mlms_from, settings_from
+
+
+def run(options: Namespace) -> int:
+    settings, conditions, mlms = settings_from(options), conditions_from(options), mlms_from(options)
+    objects = options.objects and CocoFile.open(options.objects)
+    result = inspector_from(options).ask(options.photo, options.question, settings, objects, conditions, mlms)
+    if options.json:
+        print(json.dumps(result.to_json()))
+    else:
+        overlay = result.overlay
+        for line in (*overlay.triplets, *(f"graph: {said}" for said in overlay.evidence.sentences), *overlay.notes):
+            print(line)
+        for answer in result.answers:
+            title = f"{answer.condition} ({answer.model})" if len(mlms) > 1 else answer.condition
+            print(f"{title}: {answer.text if answer.state == 'done' else f'[{answer.error or answer.state}]'}")
+    return sum(answer.state == "failed" for answer in result.answers)

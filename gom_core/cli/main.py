@@ -1,0 +1,99 @@
+"""Arguments and exit status. Nothing heavy is imported until a command runs."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from .. import __version__
+from ..errors import GomError
+from ..paths import claim_library_caches
+
+SOME_FAILED, REFUSED, INTERRUPTED = 1, 2, 130
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument(
+        "--models", metavar="SET", help="auto, cpu, gpu, paper or FILE.toml (default: $GOM_MODELS or auto)"
+    )
+    common.add_argument("--method", choices=("default", "paper"), help="how the graph is built and drawn")
+    common.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="see: gom settings")
+    perceiving = argparse.ArgumentParser(add_help=False)
+    perceiving.add_argument("--objects", type=Path, metavar="COCO.json", help="annotations in place of the detectors")
+    asking = argparse.ArgumentParser(add_help=False)
+    asking.add_argument(
+        "--conditions", nargs="+", default=["raw,som,gom"], help="names, all or paper (default: raw,som,gom)"
+    )
+    asking.add_argument("--mlm", default="", help="which of the set's MLMs, separated by commas (default: its first)")
+
+    top = argparse.ArgumentParser(
+        prog="gom", description="Graph-of-Mark: scene graphs on photos, for multimodal models."
+    )
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(dest="command", required=True)
+
+    def command(name: str, module: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, parents=[common, *parents], help=summary, description=summary)
+        added.set_defaults(module=module)
+        return added
+
+    serve = command("serve", "serve", "start the app")
+    serve.add_argument("--host", help="address to listen on (default: 127.0.0.1)")
+    serve.add_argument("--port", type=positive, help="default: 7860")
+    serve.add_argument(
+        "--runs", type=Path, nargs="+", default=[], metavar="DIR", help="runs to review, or folders of runs"
+    )
+
+    annotate = command("annotate", "annotate", "write overlay.png, overlay.svg and graph.json", perceiving)
+    annotate.add_argument("photos", type=Path, nargs="+", metavar="PHOTO")
+    annotate.add_argument("-q", "--question", default="")
+    annotate.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+
+    ask = command("ask", "ask", "answer a question under each condition", perceiving, asking)
+    ask.add_argument("photo", type=Path, metavar="PHOTO")
+    ask.add_argument("-q", "--question", required=True)
+    ask.add_argument("--task", choices=("vqa", "rec"), help="a question, or a referring expression")
+    ask.add_argument("--json", action="store_true")
+
+    run = command("eval", "evaluate", "run and score many questions", perceiving, asking)
+    run.add_argument("questions", type=Path, metavar="QUESTIONS", help="GQA, VQA or RefCOCO file, CSV or JSON Lines")
+    run.add_argument("--images", type=Path, required=True, metavar="DIR")
+    run.add_argument("--answers", type=Path, metavar="FILE", help="VQA's annotations, or RefCOCO's instances.json")
+    run.add_argument("--split", help="of a RefCOCO file (default: all)")
+    run.add_argument("--sample", type=positive, metavar="N", help="all the questions on N photos")
+    run.add_argument("--sample-seed", type=int, default=42, metavar="SEED")
+    run.add_argument("--sweep", action="append", default=[], metavar="NAME=A,B", help="or: paper, for its 27 decodings")
+    run.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+
+    compare = command("compare", "compare", "pair the second run with the first")
+    compare.add_argument("runs", type=Path, nargs=2, metavar="RUN")
+    compare.add_argument("-o", "--output", type=Path, metavar="DIR", help="also write a report that the app can open")
+
+    command("settings", "reference", "list the settings")
+    command("check", "check", "load every model, and time each on this machine")
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    claim_library_caches()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("gom_core").setLevel(logging.INFO)
+    try:
+        return SOME_FAILED if import_module(f"{__package__}.{options.module}").run(options) else 0
+    except GomError as error:
+        print(f"gom: {error}", file=sys.stderr)
+    except OSError as error:
+        print(f"gom: {error.filename or options.command}: {error.strerror or error}.", file=sys.stderr)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return REFUSED

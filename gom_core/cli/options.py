@@ -1,0 +1,33 @@
+"""The options that several commands share. Each command's `run` returns how many things failed."""
+
+import os
+from argparse import Namespace
+
+from ..answering.conditions import choose
+from ..errors import GomError
+from ..pipeline import Inspector
+from ..settings import Settings
+
+
+def name_and_value(text: str, flag: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise GomError(f"{flag} takes NAME=VALUE, not '{text}'.")
+    return name.strip().replace("-", "_"), value.strip().replace("\\n", "\n")
+
+
+def settings_from(options: Namespace) -> Settings:
+    flags = {name: value for name in ("method", "task") if (value := getattr(options, name, None))}
+    return Settings.parse(flags | dict(name_and_value(text, "--set") for text in options.set))
+
+
+def inspector_from(options: Namespace, disk_cache: bool = True) -> Inspector:
+    return Inspector(options.models or os.environ.get("GOM_MODELS") or "auto", disk_cache)
+
+
+def conditions_from(options: Namespace) -> list[str]:
+    return choose(",".join(options.conditions).split(","))
+
+
+def mlms_from(options: Namespace) -> list[str]:
+    return list(dict.fromkeys(filter(None, (name.strip() for name in options.mlm.split(",")))))

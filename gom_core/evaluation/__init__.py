@@ -1,0 +1,1 @@
+"""Runs over many questions: reading data sets, scoring, reporting and reviewing."""

@@ -1,0 +1,95 @@
+"""What a run will do, and the record of it that keeps two different runs from mixing."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..answering.conditions import CONDITIONS
+from ..errors import GomError
+from ..files import read_bytes
+from ..models.resident import Models
+from ..paths import write_whole
+from ..settings import Settings
+from .item import Item
+from .run import RUN_FORMAT, Run
+
+PAPER_DECODING: dict[str, list[Any]] = {
+    "seed": [42, 123, 456],
+    "temperature": [0.1, 0.3, 0.5],
+    "top_p": [0.7, 0.9, 0.95],
+}
+MUST_MATCH = ("questions", "objects", "conditions", "settings", "variants", "models")
+
+
+@dataclass(frozen=True)
+class Plan:
+    items: list[Item]
+    source: Path
+    images: Path
+    conditions: list[str]
+    settings: Settings
+    mlms: list[str]
+    sweep: dict[str, list[Any]] = field(default_factory=dict)
+    objects: Path | None = None
+
+    def variants(self) -> list[dict[str, Any]]:
+        """Each MLM with each combination of the swept values."""
+        changes = []
+        for values in product(*self.sweep.values()):
+            settings = self.settings.changed(**dict(zip(self.sweep, values, strict=True)))
+            changes.append({name: getattr(settings, name) for name in self.sweep})
+        distinct = [change for index, change in enumerate(changes) if change not in changes[:index]]
+        return [{"mlm": mlm, "changes": change} for mlm in self.mlms for change in distinct]
+
+    def conditions_for(self, item: Item) -> list[str]:
+        return [name for name in self.conditions if item.task == "vqa" or CONDITIONS[name].has_ids]
+
+
+def open_run(plan: Plan, models: Models, folder: Path) -> Run:
+    """Start a run in the folder, or go on with the one there if it is the same."""
+    used = [*models.perceivers, *map(models.mlm, plan.mlms)]
+    questions = hashlib.sha256()
+    for item in plan.items:
+        questions.update(repr(item).encode(errors="replace"))
+    header = {
+        "format": RUN_FORMAT,
+        "source": plan.source.name,
+        "images": str(plan.images.resolve()),
+        "count": len(plan.items),
+        "questions": questions.hexdigest(),
+        "objects": plan.objects and hashlib.sha256(read_bytes(plan.objects)).hexdigest(),
+        "conditions": plan.conditions,
+        "settings": plan.settings.model_dump(),
+        "variants": plan.variants(),
+        "models": [
+            {"role": resident.role, "name": resident.spec.title}
+            | resident.spec.model_dump(
+                include={"adapter", "model", "revision", "even_score", "side", "openvino", "options"}
+            )
+            for resident in used
+        ],
+        "hardware": str(used[0].hardware),
+        "versions": {"gom-inspector": __version__} | {name: version(name) for name in ("torch", "transformers")},
+    }
+    if (folder / "run.json").exists():
+        before = Run(folder).header
+        for part in MUST_MATCH:
+            if before.get(part) != header[part]:
+                raise GomError(
+                    f"{folder} holds a run with other {_difference(part, before, header)}. Choose another -o."
+                )
+    elif (folder / "results.jsonl").exists():
+        raise GomError(f"{folder} holds a results.jsonl that is not from gom eval. Choose another -o.")
+    write_whole(folder / "run.json", json.dumps(header, indent=1).encode())
+    return Run(folder)
+
+
+def _difference(part: str, before: dict[str, Any], now: dict[str, Any]) -> str:
+    if part != "settings":
+        return {"variants": "MLMs or sweeps", "objects": "--objects"}.get(part, part)
+    return f"settings ({', '.join(name for name, value in now[part].items() if before[part].get(name) != value)})"

@@ -1,0 +1,58 @@
+"""Writing summary.json, the CSV files and report.html."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .. import pages
+from ..paths import write_whole
+from .plots import figures
+from .run import Run
+from .tabulate import as_csv, breakdown, main_table
+
+RESULT_COLUMNS = (
+    "id", "condition", "variant", "model", "image", "question", "type", "text", "prediction", "answer", "score", "iou",
+    "marked", "edges", "graph_status", "graph_answer", "error",
+)  # fmt: skip
+LISTED = 200  # questions under one heading; summary.json has them all
+
+
+def write_report(summary: dict[str, Any], run: Run, folder: Path) -> None:
+    """`run` supplies the questions' text. In its own folder, its rows are written as CSV too."""
+    write_whole(folder / "summary.json", json.dumps(summary, indent=1).encode())
+    tables = {name: main_table(conditions) for name, conditions in summary["groups"].items()}
+    header = list(dict.fromkeys(column for table in tables.values() for column in table[0]))
+    rows = [[name, *map(dict(zip(t[0], row, strict=True)).get, header)] for name, t in tables.items() for row in t[1:]]
+    write_whole(folder / "summary.csv", as_csv([["group", *header], *rows]))
+    if folder == run.folder:
+        with (folder / "results.csv").open("wb") as file:
+            file.write(as_csv([RESULT_COLUMNS]))
+            for row in run.rows():
+                file.write(as_csv([[row.get(column) for column in RESULT_COLUMNS]]).removeprefix(b"\xef\xbb\xbf"))
+    questions = {row["id"]: (row["image"], row["question"], row["answer"]) for row in run.rows()}
+    write_whole(folder / "report.html", pages.page(summary["source"], _sections(summary, questions)))
+
+
+def _sections(summary: dict[str, Any], questions: dict[str, tuple[Any, ...]]) -> list[str]:
+    parts = []
+    if "questions" in summary:
+        counts = f"{summary['answered']} of {summary['questions']} questions answered; {summary['failed']} failed."
+        failures = list(summary["failures"].items())[:LISTED]
+        parts += [
+            pages.tag("p", counts),
+            pages.folded("Failures", pages.table(failures and [("id", "cause"), *failures])),
+        ]
+    for name, conditions in summary["groups"].items():
+        parts += [pages.tag("h2", name), pages.table(main_table(conditions))]
+        parts += [pages.picture(png, title) for title, png in figures(conditions).items()]
+        for part, title in (("causes", "Graph and model"), ("by_type", "Question type"), ("by_edges", "Edges")):
+            parts.append(pages.folded(title, pages.table(breakdown(conditions, part, title))))
+        for condition, entry in conditions.items():
+            for effect in ("helped", "hurt"):
+                ids = entry.get("paired", {}).get(effect, [])
+                listed = [("id", "photo", "question", "truth"), *((key, *questions[key]) for key in ids[:LISTED])]
+                title = f"{condition} {effect} {len(ids)}" + (f" (the first {LISTED})" if len(ids) > LISTED else "")
+                parts.append(pages.folded(title, pages.table(listed) if ids else ""))
+    record = summary.get("run") or summary["differences"]
+    title = "Models, settings, prompts and versions" if "run" in summary else "Settings that differ"
+    return [*parts, pages.folded(title, pages.tag("pre", json.dumps(record, indent=1, ensure_ascii=False)))]

@@ -1,0 +1,77 @@
+"""A run's folder: run.json says what was run, results.jsonl holds one row an answer, scenes/ what was seen."""
+
+import gzip
+import hashlib
+import json
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import GomError
+from ..files import parse_json, read_bytes
+from ..paths import write_whole
+from ..scene import Scene
+from ..scene_record import SceneRecord
+from ..settings import Settings
+
+RUN_FORMAT = 1
+Row = dict[str, Any]
+
+
+def read_header(folder: Path) -> dict[str, Any]:
+    if not (folder / "run.json").is_file():
+        raise GomError(f"{folder} has no run.json. Give a folder that gom eval or gom compare wrote.")
+    header = parse_json(read_bytes(folder / "run.json"), str(folder / "run.json"))
+    if not isinstance(header, dict) or not isinstance(header.get("format"), int):
+        raise GomError(f"{folder / 'run.json'} is damaged.")
+    if header["format"] > RUN_FORMAT:
+        raise GomError(f"{folder} was written by a newer gom-inspector. Upgrade to open it.")
+    return header
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.header = folder, read_header(folder)
+        if "variants" not in self.header:
+            raise GomError(f"{folder} is a comparison. Give a folder that gom eval wrote.")
+        self.results = folder / "results.jsonl"
+
+    def settings(self, variant: int) -> Settings:
+        return Settings.parse(self.header["settings"]).changed(**self.header["variants"][variant]["changes"])
+
+    def lines(self) -> Iterator[tuple[int, Row]]:
+        """Each row with its place in the file. A last line that a kill cut short is no row."""
+        if not self.results.exists():
+            return
+        with self.results.open("rb") as file:
+            offset = 0
+            for number, line in enumerate(file, 1):
+                if line.endswith(b"\n") and line.strip():
+                    yield offset, parse_json(line, f"{self.results}, line {number},")
+                offset += len(line)
+
+    def rows(self) -> Iterator[Row]:
+        return (row for _, row in self.lines())
+
+    def row_at(self, offset: int) -> Row:
+        with self.results.open("rb") as file:
+            file.seek(offset)
+            return json.loads(file.readline())
+
+    def save_scene(self, image: str, scene: Scene) -> None:
+        write_whole(self._scene_path(image), gzip.compress(SceneRecord.of(scene).model_dump_json().encode(), 1))
+
+    def load_scene(self, image: str) -> Scene | None:
+        path = self._scene_path(image)
+        if not path.exists():
+            return None
+        try:
+            return SceneRecord.model_validate_json(gzip.decompress(path.read_bytes())).restore()
+        except (ValueError, OSError, EOFError, zlib.error) as error:
+            raise GomError(
+                f"The run's file scenes/{path.name} is damaged. Delete it to perceive {image} anew."
+            ) from error
+
+    def _scene_path(self, image: str) -> Path:
+        return self.folder / "scenes" / f"{hashlib.sha256(image.encode(errors='replace')).hexdigest()[:24]}.json.gz"

@@ -1,0 +1,145 @@
+"""The numbers of a run (summary.json), and of two runs side by side."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from statistics import fmean, stdev
+from typing import Any
+
+from ..answering.conditions import CONDITIONS
+from ..errors import GomError
+from ..settings import DECODING
+from .metrics import LOOSE_IOU, STRICT_IOU
+from .run import Row, Run
+from .statistics import Scores, accuracy, paired
+
+DENSITY_BINS = ((0, "0"), (1, "1"), (3, "2-3"), (8, "4-8"), (16, "9-16"), (10**6, "17+"))
+MODALITIES = {
+    "raw": "photo",
+    "triplets": "photo + graph text",
+    "gom-visual": "marks",
+    "gom+triplets": "marks + graph text",
+}
+
+
+@dataclass
+class _Tally:
+    """One condition of one group, over its decodings."""
+
+    scores: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    by_decoding: dict[int, list[float]] = field(default_factory=lambda: defaultdict(list))
+    overlaps: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    facts: dict[str, tuple[str, str]] = field(default_factory=dict)  # type and density bin
+    causes: Counter[str] = field(default_factory=Counter)
+
+    def add(self, row: Row) -> None:
+        if row["id"] not in self.facts:
+            self.causes[_cause(row)] += 1
+        self.scores[row["id"]].append(row["score"])
+        self.by_decoding[row["variant"]].append(row["score"])
+        self.facts[row["id"]] = row["type"], next(name for most, name in DENSITY_BINS if row["edges"] <= most)
+        if "iou" in row:
+            self.overlaps["accuracy_at_0.5"].append(row["iou"] >= LOOSE_IOU)
+            self.overlaps["ceiling"].append(row["best_iou"] >= STRICT_IOU)
+            self.overlaps["ceiling_at_0.5"].append(row["best_iou"] >= LOOSE_IOU)
+
+    def means(self) -> Scores:
+        return {key: fmean(scores) for key, scores in self.scores.items()}
+
+
+def _cause(row: Row) -> str:
+    model = "model right" if row["score"] >= 0.5 else "model wrong"
+    if row.get("graph_score") is not None:
+        return f"graph {'right' if row['graph_score'] >= 0.5 else 'wrong'}, {model}"
+    return f"{'object not found' if row.get('graph_status') == 'not found' else 'graph silent'}, {model}"
+
+
+def group_names(run: Run) -> list[str]:
+    """For each variant. Those that differ only in decoding form one group, and are averaged."""
+    return [
+        ", ".join([v["mlm"], *(f"{name}={value}" for name, value in v["changes"].items() if name not in DECODING)])
+        for v in run.header["variants"]
+    ]
+
+
+def _tallies(run: Run) -> tuple[dict[str, dict[str, _Tally]], dict[str, str], int]:
+    """By group and condition; the failed questions; and how many questions have rows."""
+    failed = {row["id"]: row["error"] for row in run.rows() if row["prediction"] is None}
+    names, seen = group_names(run), set()
+    groups = {name: {condition: _Tally() for condition in run.header["conditions"]} for name in names}
+    for row in run.rows():
+        seen.add(row["id"])
+        if row["id"] not in failed and row["score"] is not None:
+            groups[names[row["variant"]]][row["condition"]].add(row)
+    return groups, failed, len(seen)
+
+
+def summarise(run: Run) -> dict[str, Any]:
+    """`conditions` is that of the first group; `groups` holds all of them."""
+    groups, failed, seen = _tallies(run)
+    described = {name: _describe_group(tallies) for name, tallies in groups.items()}
+    return {
+        "format": 1,
+        "source": run.header["source"],
+        "questions": run.header["count"],
+        "answered": seen - len(failed),
+        "failed": len(failed),
+        "failures": failed,
+        "conditions": next(iter(described.values())),
+        "groups": described,
+        "run": {key: run.header[key] for key in ("models", "hardware", "versions", "settings", "variants")},
+    }
+
+
+def _describe_group(tallies: dict[str, _Tally]) -> dict[str, Any]:
+    # Expressions cannot be answered on the plain photo, so Set-of-Mark is their baseline.
+    baseline = next((name for name in ("raw", "som") if name in tallies and tallies[name].scores), None)
+    described = {}
+    for name, tally in tallies.items():
+        means = tally.means()
+        entry = accuracy(means.values())
+        decodings = [100 * fmean(scores) for scores in tally.by_decoding.values()]
+        entry |= {"decodings": len(decodings), "deviation": round(stdev(decodings), 2) if len(decodings) > 1 else None}
+        entry |= {measure: round(100 * fmean(hits), 2) for measure, hits in tally.overlaps.items()}
+        if baseline and name != baseline and (change := paired(tallies[baseline].means(), means)):
+            entry["paired"] = {"baseline": baseline} | change
+        for index, part in enumerate(("by_type", "by_edges")):
+            bins: dict[str, list[float]] = defaultdict(list)
+            for key, mean in means.items():
+                bins[tally.facts[key][index]].append(mean)
+            entry[part] = {label: accuracy(scores) for label, scores in bins.items() if label}
+        if CONDITIONS[name].objects == "filtered":
+            entry["causes"] = dict(sorted(tally.causes.items()))
+        described[name] = entry
+    return described
+
+
+def compare(first: Run, second: Run) -> dict[str, Any]:
+    """The second run less the first, for each condition and question that both have. Of a sweep, the first group."""
+    asked = {row["id"]: row["question"] for row in first.rows()}
+    if clash := next(
+        (row["id"] for row in second.rows() if asked.get(row["id"], row["question"]) != row["question"]), None
+    ):
+        raise GomError(f"The two runs have different questions under the id {clash}, so they cannot be paired.")
+    before, after = (next(iter(_tallies(run)[0].values())) for run in (first, second))
+    conditions = {}
+    for name in filter(before.__contains__, after):
+        a, b = before[name].means(), after[name].means()
+        if change := paired(a, b):
+            shared = a.keys() & b.keys()
+            conditions[name] = accuracy([b[key] for key in shared]) | {
+                "first": accuracy([a[key] for key in shared]),
+                "paired": {"baseline": first.folder.resolve().name} | change,
+            }
+    if not conditions:
+        raise GomError("The two runs share no scored question under the same condition.")
+    settings = [run.header["settings"] | {"mlm": run.header["variants"][0]["mlm"]} for run in (first, second)]
+    names = [run.folder.resolve().name for run in (first, second)]
+    return {
+        "format": 1,
+        "source": f"{names[1]} against {names[0]}",
+        "conditions": conditions,
+        "groups": {f"{names[1]} against {names[0]}": conditions},
+        "differences": {
+            key: [settings[0].get(key), value] for key, value in settings[1].items() if settings[0].get(key) != value
+        },
+    }

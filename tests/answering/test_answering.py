@@ -1,0 +1,100 @@
+import pytest
+
+from gom_core import Inspector, Settings
+from gom_core.answering.conditions import CONDITIONS
+from gom_core.answering.prompts import Tagged
+from gom_core.answering.reading import references, short_answer
+from gom_core.case import Case
+from gom_core.pipeline import prepare_answers
+from tests import stand_ins
+from tests.builders import blank, scene, square
+
+OBJECTS = scene(("cup", square(100, 240)), ("plate", square(300, 240)), ("dog", square(500, 240)), masks=True)
+
+
+def tagged(*names):
+    return [
+        Tagged(n, name, str(n), label, square(9, 9))
+        for n, (name, label) in enumerate(zip(names, ["person", "dining table"], strict=True), 1)
+    ]
+
+
+NAMED, NUMBERED, LETTERED = tagged("person_1", "dining_table_2"), tagged("1", "2"), tagged("A", "B")
+
+
+@pytest.mark.parametrize(
+    ("text", "tags", "question", "task", "expected"),
+    [
+        ("Yes.", [], "", "vqa", "yes"),
+        ("No, it is on the right.", [], "", "vqa", "no"),
+        ("To the left.", [], "", "vqa", "left"),
+        ("left_of", NAMED, "", "vqa", "left"),
+        ("Let me see. The answer is: **a cat**.", [], "", "vqa", "cat"),
+        ("Person_1.", NAMED, "Who?", "vqa", "person"),
+        ("dog_7", NAMED, "Who?", "vqa", "dog"),
+        ("2.", NUMBERED, "What is left of it?", "vqa", "dining table"),
+        ("2.", NUMBERED, "How many cups?", "vqa", "2"),
+        ("A cat.", LETTERED, "What is it?", "vqa", "cat"),
+        ("It is dining table 2.", NAMED, "", "rec", "dining_table_2"),
+        ("2", NAMED, "", "rec", "dining_table_2"),
+        ("12", NUMBERED, "", "rec", ""),
+        ("I think B.", LETTERED, "", "rec", "B"),
+        ("", NAMED, "", "vqa", ""),
+    ],
+)
+def test_reading_an_answer(text, tags, question, task, expected):
+    assert short_answer(text, references(text, tags, question, task), task) == expected
+
+
+def test_each_condition_sends_what_it_should():
+    case = Case(blank(), OBJECTS, "Is the cup left of the plate? {graph}")
+    prompts = {a.condition: a.prompt for a in prepare_answers(case.job(), list(CONDITIONS), "model", 320)}
+    plain = prompts["raw"].picture.tobytes()
+    assert {name for name, p in prompts.items() if p.picture.tobytes() == plain} == {"raw", "triplets"}
+    assert {name for name, p in prompts.items() if "The cup is to the left" in p.text} == {
+        "triplets",
+        "gom+triplets",
+        "gom",
+    }
+    assert {p.picture.size for p in prompts.values()} == {(320, 240)}
+    assert all(p.text.endswith("{graph}\n" + Settings().instruction_vqa) for p in prompts.values())
+    assert [item.name for item in prompts["som"].tagged] == ["1", "2", "3"]
+    assert [item.name for item in prompts["gom-text"].tagged] == ["cup_1", "plate_2"]
+    assert len({prompts[name].digest for name in list(CONDITIONS)[:7]}) == 7
+
+
+@pytest.mark.parametrize(
+    ("change", "stale"),
+    [
+        ({"relation_labels": False}, {"gom"}),
+        ({"mask_opacity": 0.5}, {"som", "gom"}),
+        ({"seed": 1}, {"raw", "som", "gom"}),
+        ({"direction_margin": 21}, set()),
+    ],
+)
+def test_only_answers_that_no_longer_match_are_stale(change, stale):
+    case = Case(blank(), OBJECTS, "Is the cup left of the plate?")
+    answers = prepare_answers(case.job(), case.conditions, "model", 320)
+    case.settings = case.settings.changed(**change)
+    assert {answer.condition for answer in answers if case.is_stale(answer, case.graph())} == stale
+
+
+def test_ids_map_back_to_regions_and_made_up_ones_are_flagged(model_set, photo):
+    result = Inspector(model_set).ask(photo, "Cup or plate? say plate_2 and fork_9", conditions=["gom"])
+    answer = result.to_json()["answers"][0]
+    assert (answer["objects"], answer["boxes"], answer["made_up_ids"]) == ([2], [[400, 220, 500, 320]], ["fork_9"])
+
+
+def test_running_out_of_memory_is_explained_and_the_next_request_works(model_set, photo):
+    inspector = Inspector(model_set)
+    (failed,) = inspector.ask(photo, "explode", conditions=["raw"]).answers
+    assert (failed.state, failed.prediction) == ("failed", None)
+    assert "ran out of memory" in failed.error
+    assert inspector.ask(photo, "Fine?", conditions=["raw"]).answers[0].prediction == "yes"
+
+
+def test_models_run_once_for_a_photo(model_set, photo, tmp_path):
+    inspector = Inspector(model_set)
+    for question, settings in (("", Settings()), ("Where is the cup?", Settings(method="paper", min_confidence=0.2))):
+        inspector.annotate(photo, question, settings)
+    assert stand_ins.calls(tmp_path) == ["detect", "encode"]

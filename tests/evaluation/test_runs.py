@@ -1,0 +1,141 @@
+import csv
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from gom_core.evaluation.review import Query, Review
+from tests import stand_ins
+
+# The parrot says yes unless the graph's text tells it otherwise.
+QUESTIONS = "id,image,question,answer\na,table.png,Is the cup left of the plate?,yes\nb,table.png,Is the cup right of the plate?,no\n"
+
+
+@pytest.fixture
+def evaluate(gom, tmp_path, photo):
+    def run(*options, questions=QUESTIONS, folder="run"):
+        (tmp_path / "q.csv").write_text(questions)
+        status, printed = gom("eval", tmp_path / "q.csv", "--images", tmp_path, "-o", tmp_path / folder, *options)
+        summary = tmp_path / folder / "summary.json"
+        return status, printed, summary.exists() and json.loads(summary.read_text())
+
+    return run
+
+
+def rows(folder):
+    return [json.loads(line) for line in (folder / "results.jsonl").read_text().splitlines()]
+
+
+def test_a_run_is_scored_paired_and_reported(evaluate, tmp_path):
+    status, _, summary = evaluate()
+    assert status == 0
+    assert {name: entry["accuracy"] for name, entry in summary["conditions"].items()} == {
+        "raw": 50,
+        "som": 50,
+        "gom": 100,
+    }
+    assert summary["conditions"]["gom"]["paired"]["helped"] == ["b"]
+    assert summary["conditions"]["gom"]["causes"] == {"graph right, model right": 2}
+    assert (rows(tmp_path / "run")[-1]["text"], rows(tmp_path / "run")[-1]["prediction"]) == ("No.", "no")
+    assert "data:image/png" in (tmp_path / "run" / "report.html").read_text()
+
+
+def test_failures_are_counted_apart_and_asked_again(evaluate, tmp_path):
+    questions = QUESTIONS + "c,late.png,Is it?,yes\nd,table.png,explode,no\n"
+    status, printed, summary = evaluate(questions=questions)
+    assert (status, summary["failed"], summary["conditions"]["raw"]["count"]) == (1, 2, 2)
+    assert "late.png" in printed
+    assert {row["id"] for row in rows(tmp_path / "run") if row["prediction"] is None} == {"c", "d"}
+    stand_ins.still_life().save(tmp_path / "late.png")
+    assert evaluate(questions=questions)[2]["failed"] == 1
+    assert len(rows(tmp_path / "run")) == 12
+
+
+def test_a_run_with_other_settings_is_refused(evaluate, tmp_path):
+    evaluate()
+    before = rows(tmp_path / "run")
+    status, printed, _ = evaluate("--set", "top_k=1")
+    assert (status, rows(tmp_path / "run")) == (2, before)
+    assert "other settings (top_k)" in printed
+
+
+def test_the_papers_27_decodings_share_one_perception(evaluate, tmp_path):
+    entry = evaluate("--sweep", "paper", "--conditions", "gom")[2]["conditions"]["gom"]
+    assert (entry["decodings"], entry["deviation"], entry["count"]) == (27, 0, 2)
+    assert len({tuple(row["decoding"].values()) for row in rows(tmp_path / "run")}) == 27
+    assert stand_ins.calls(tmp_path).count("detect") == 1
+
+
+def test_a_swept_setting_makes_groups_and_the_disk_cache_serves_the_next_run(evaluate, tmp_path, monkeypatch):
+    monkeypatch.setenv("GOM_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("GOM_CACHE_GB", "1")
+    evaluate(folder="first")
+    groups = evaluate("--sweep", "method=default,paper")[2]["groups"]
+    assert {name: group["gom"]["accuracy"] for name, group in groups.items()} == {
+        "Parrot, method=default": 100,
+        "Parrot, method=paper": 50,
+    }
+    assert [call for call in stand_ins.calls(tmp_path) if call != "generate"] == ["detect", "encode"]
+
+
+def test_expressions(evaluate):
+    questions = 'image,expression,bbox_xywh\ntable.png,say 2,"400,220,100,100"\ntable.png,say 1,"60,200,100,80"\n'
+    conditions = evaluate(questions=questions)[2]["conditions"]
+    assert conditions["raw"]["accuracy"] is None
+    assert [conditions["som"][key] for key in ("accuracy", "accuracy_at_0.5", "ceiling")] == [50, 100, 50]
+
+
+def test_users_text_stays_text(evaluate, tmp_path):
+    evaluate(
+        questions="image,question,answer\ntable.png,=1+1 <script>: Is the cup right of the plate?,no\ngone<i>.png,Hi,no"
+    )
+    with (tmp_path / "run" / "results.csv").open(encoding="utf-8-sig") as file:
+        assert next(csv.DictReader(file))["question"].startswith("'=1+1")
+    report = (tmp_path / "run" / "report.html").read_text()
+    assert "gone&lt;i&gt;.png" in report and "<script>" not in report
+
+
+def test_a_killed_run_resumes_with_nothing_lost_or_doubled(tmp_path, photo):
+    (tmp_path / "q.csv").write_text(
+        "image,question,answer\n" + "".join(f"table.png,Question {n}?,yes\n" for n in range(25))
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "gom_core",
+        "eval",
+        "q.csv",
+        "--images",
+        ".",
+        "-o",
+        "run",
+        "--models",
+        stand_ins.write_set(tmp_path, 0.03),
+    ]
+    results = tmp_path / "run" / "results.jsonl"
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        while process.poll() is None and not (results.exists() and results.read_text().count("\n") >= 12):
+            time.sleep(0.01)
+        process.kill()
+    lines = results.read_text().splitlines(keepends=True)
+    assert 12 <= len(lines) < 75
+    results.write_text("".join(lines[:10]) + lines[10][:40])  # as if it died in the middle of a write
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert results.read_text().startswith("".join(lines[:9]))
+    assert sorted((int(r["id"]), r["condition"]) for r in rows(results.parent)) == [
+        (n, c) for n in range(1, 26) for c in ("gom", "raw", "som")
+    ]
+
+
+def test_a_comparison_pairs_two_runs_and_opens_for_review(evaluate, gom, tmp_path):
+    evaluate("--method", "paper", folder="paper")
+    evaluate(folder="ours")
+    status, printed = gom("compare", tmp_path / "paper", tmp_path / "ours", "-o", tmp_path / "both")
+    assert status == 0 and "+50.0" in printed
+    review = Review(tmp_path / "both")
+    query = review.completed(Query(outcome="helped"))
+    assert [entry.item.id for entry in review.select(query)] == ["b"]
+    case = review.case("b", query)
+    assert [(a.text, a.error) for a in (case.earlier_answers[0], case.answers[-1])] == [("Yes.", None), ("No.", None)]

@@ -1,0 +1,94 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests import stand_ins
+from tests.servers import listening
+
+QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The Chromium on PATH or in $CHROMIUM, or else Playwright's own, which `./run test` installs."""
+    with sync_playwright() as playwright:
+        path = os.environ.get("CHROMIUM") or shutil.which("chromium")
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the app as a new visitor. A script error, or a request to another host, fails the test."""
+    contexts, faults = [], []
+
+    def open_page(address, **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error.stack))
+
+        def refuse(route):
+            faults.append(route.request.url)
+            route.abort()
+
+        page.route(lambda url: not url.startswith(address), refuse)
+        page.goto(address)
+        page.wait_for_selector("#gom[data-ready]")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def real_app(tmp_path_factory):
+    with listening([sys.executable, "app.py", "--models", "cpu"], tmp_path_factory.mktemp("app") / "log") as (
+        address,
+        _,
+    ):
+        yield address
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    """The stand-in models, a photo, and a finished run on it."""
+    folder = tmp_path_factory.mktemp("stand-ins")
+    stand_ins.still_life().save(folder / "table.png")
+    (folder / "q.csv").write_text(
+        "id,image,question,answer,type\n"
+        "a,table.png,Is the cup left of the plate?,yes,side\n"
+        "b,table.png,Is the cup right of the plate?,no,side\n"
+        "c,table.png,Is the plate left of the cup? <b>,yes,odd\n"
+        "d,table.png,Is it night?,no,odd\n"
+    )
+    command = [
+        "eval",
+        folder / "q.csv",
+        "--images",
+        folder,
+        "-o",
+        folder / "runs" / "first",
+        "--models",
+        stand_ins.write_set(folder),
+    ]
+    subprocess.run([sys.executable, "-m", "gom_core", *command], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def served(folder):
+    """The real app on the stand-in models, whose answers and speed a test can choose."""
+    command = [sys.executable, "app.py", "--models", folder / "stand-ins.toml", "--runs", folder / "runs"]
+    with listening(command, folder / "log") as running:
+        yield running
+
+
+@pytest.fixture
+def app(served):
+    return served[0]
