@@ -26,12 +26,13 @@ from .settings import LOWEST_CONFIDENCE, Settings
 CANDIDATES = {"closed": 100, "phrase": 12}
 DEPTH_SIDE = 320
 HEARTBEAT_SECONDS = 0.4
+SLIT = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))  # narrower gaps in a mask are closed
 MASKS_A_TURN = 4  # on a CPU, so that other visitors get their turn in between
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """`masks` says whose masks are wanted: `none`, or those of the `graph`, all `detected` objects or all `candidates`."""
+    """`masks` says which are wanted: `none`, or those of the `graph`, all `detected` objects or all `candidates`."""
 
     photo: Photo
     scene: Scene
@@ -200,7 +201,11 @@ class Perception:
         frame = with_long_side(photo.size, REFERENCE_SIDE)
         keys = [self.key(resident, photo, f"mask {prompt}") for prompt in prompts]
         known = {key: arrays for key in keys if (arrays := self.cache.get(key))}
-        new = {key: tuple(np.divide(p, photo.size * (len(p) // 2))) for key, p in zip(keys, prompts, strict=True) if key not in known}  # fmt: skip
+        new = {
+            key: tuple(np.divide(p, photo.size * (len(p) // 2)))
+            for key, p in zip(keys, prompts, strict=True)
+            if key not in known
+        }
         if new:
             encoding = self.encoding(self._models().segmenter, photo, resident)
             masks = resident.get().segment(encoding, list(new.values()), frame)
@@ -208,7 +213,7 @@ class Perception:
                 known[key] = {"bits": np.packbits(mask)}
                 self.cache.put(key, known[key])
         pixels = (np.unpackbits(known[key]["bits"], count=frame[0] * frame[1]).reshape(frame[::-1]) for key in keys)
-        return [Mask.from_array(array) for array in pixels]
+        return [Mask.from_array(cv2.morphologyEx(array, cv2.MORPH_CLOSE, SLIT)) for array in pixels]
 
 
 def _grown(scene: Scene, resident: Resident[Any], **parts: Any) -> Scene:

@@ -108,16 +108,28 @@ def loads(data: bytes, name: str) -> Case:
             version = document.get("format") if isinstance(document, dict) else None
             if isinstance(version, int) and version > CASE_FORMAT:
                 raise GomError(f"{name} was saved by a newer gom-inspector (format {version}). Upgrade to open it.")
-            return _restore(CaseRecord.model_validate(document), archive, name)
+            try:
+                return _restore(CaseRecord.model_validate(document), archive)
+            except GomError as error:
+                raise ValueError(str(error).rstrip(".")) from error
     except ValidationError as error:
         raise GomError(f"{name} is damaged ({first_problem(error)}). Save it again from the inspector.") from error
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, OSError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        KeyError,
+        ValueError,
+        EOFError,
+        OSError,
+        RuntimeError,
+        Image.DecompressionBombError,
+    ) as error:
         raise GomError(f"{name} is damaged or is not a saved case ({error}). Copy or save it again.") from error
 
 
-def _restore(record: CaseRecord, archive: zipfile.ZipFile, name: str) -> Case:
+def _restore(record: CaseRecord, archive: zipfile.ZipFile) -> Case:
     scene = record.scene.restore()
-    photo = Photo.from_bytes(archive.read("preview.png"), f"The photo in {name}")
+    photo = Photo.from_bytes(archive.read("preview.png"), "its photo")
     source = archive.read("photo.jpg") if photo.size != scene.size else None
     if source is not None and Image.open(io.BytesIO(source), formats=FORMATS).size != scene.size:
         raise ValueError("the photo has another size than its scene")

@@ -170,17 +170,17 @@ def case_routes(work: Work) -> APIRouter:
 def _apply(workspace: Workspace, change: Change, mlms: list[str] | None) -> None:
     """All is checked before anything changes."""
     with workspace.lock:
-        settings = workspace.settings.changed(**change.settings) if change.settings else workspace.settings
-        conditions = workspace.conditions if change.conditions is None else choose(change.conditions)
         case = workspace.case if change.question is None and change.notes is None else workspace.current()
+        own, settings = (holder.settings.changed(**change.settings) for holder in (workspace, case or workspace))
+        conditions = None if change.conditions is None else choose(change.conditions)
         question = change.question if change.question is not None else case.question if case else ""
         question = read_question(question, settings).text
-        workspace.settings, workspace.conditions = settings, conditions
+        workspace.settings, workspace.conditions = own, conditions or workspace.conditions
         workspace.mlms = workspace.mlms if mlms is None else list(dict.fromkeys(mlms))
         if case:
             if question != case.question:
                 workspace.origin = ""
-            case.settings, case.conditions, case.question = settings, conditions, question
+            case.settings, case.conditions, case.question = settings, conditions or case.conditions, question
             case.notes = case.notes if change.notes is None else change.notes
 
 

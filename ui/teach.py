@@ -32,10 +32,10 @@ GIVEN = (
     "These {kept} boxes come from annotations, not from a detector. Any error that remains lies further down the line."
 )
 TEXTS = {
-    "Fusion": "Boxes that mean the same thing are fused into one, weighted by their scores. That leaves {objects} objects. "
-    "An object that only one detector can name keeps its score.",
-    "Masks": "A segmenter turns each box into an outline. A box's centre often lies off its object, so tags, arrows and "
-    "depth use the outline. Where there is none, a dashed box stands in.",
+    "Fusion": "Boxes that mean the same thing are fused into one, weighted by their scores. "
+    "That leaves {objects} objects. An object that only one detector can name keeps its score.",
+    "Masks": "A segmenter turns each box into an outline. A box's centre often lies off its object, so tags, arrows "
+    "and depth use the outline. Where there is none, a dashed box stands in.",
     "Depth": "A depth model estimates how near each pixel is from this one photo; brighter is nearer. The values are "
     "relative, not metres. They decide in front of and behind.",
     "All relations": "Every pair of objects is compared for direction, depth and nearness. The {objects} objects make "
@@ -44,8 +44,8 @@ TEXTS = {
     "Here {kept} objects and {edges} arrows stay. The dashed objects are dropped.",
     "Marks": "Each object gets a colour for its class and an ID that the model can say. An arrow runs from the first "
     "object of a triplet to the second, in the first one's colour. All are placed together so that no text overlaps.",
-    "Prompt": "The model gets the marked picture and this text. Nothing in the model is trained or changed. The picture "
-    "is first scaled down to the size that the model takes.",
+    "Prompt": "The model gets the marked picture and this text. Nothing in the model is trained or changed. "
+    "The picture is first scaled down to the size that the model takes.",
     "Answer": "The same model answers under each condition, with the same instruction and decoding. Any difference "
     "comes from the marks and the graph. One question proves little: gom eval runs hundreds.",
 }
@@ -63,10 +63,11 @@ def steps(case: Case) -> list[dict[str, Any]]:
         return [{"box": n.box, "label": n.label, "colour": colours[n.label], "faint": faint} for n in nodes]
 
     marks, dropped = svg.marks(lay_out(graph, settings)), [node for node in graph.detected if node.dropped]
+    filled = settings.changed(masks=True, mask_opacity=0.45, spare_colours=False)
     (prompt,) = prepare_answers(case.job(), ["gom"], "", 64)
     pictures: dict[str, dict[str, Any]] = {
         "Fusion": {"boxes": boxes(graph.detected)},
-        "Masks": {"marks": svg.marks(lay_out(graph.unfiltered(), settings.changed(masks=True, mask_opacity=0.45, spare_colours=False), False))},
+        "Masks": {"marks": svg.marks(lay_out(graph.unfiltered(), filled, with_tags=False))},
         "Depth": {"depth": case.scene.depth is not None},
         "All relations": {"marks": svg.marks(lay_out(related, settings))},
         "Filtering": {

@@ -28,8 +28,8 @@ def view(workspace: Workspace, known_drawing: str | None = None) -> Json:
         doing = [text for stop, text in list(workspace.doing.items()) if text and not stop.is_set()]
         shown: Json = {
             "token": workspace.token,
-            "settings": workspace.settings.model_dump(),
-            "conditions": workspace.conditions,
+            "settings": (case or workspace).settings.model_dump(),
+            "conditions": (case or workspace).conditions,
             "mlms": workspace.mlms,
             "doing": doing[-1] if doing else None,
             "asking": workspace.asking is not None and not workspace.asking.is_set(),

@@ -37,7 +37,7 @@ class Reviewing:
 
 @dataclass(eq=False)
 class Workspace:
-    settings: Settings  # these two are what the next photo starts with
+    settings: Settings  # these two are the visitor's own, for the next photo; a saved case brings its own
     conditions: list[str] = field(default_factory=lambda: list(DEFAULT_CONDITIONS))
     token: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     case: Case | None = None
@@ -62,7 +62,6 @@ class Workspace:
         with self.lock:
             self.stop()
             self.case, self.origin, self.reviewing, self.error = case, origin, reviewing, None
-            self.settings, self.conditions = case.settings, case.conditions
             self.undo, self.redo = [case.edits[:count] for count in range(len(case.edits))][-UNDO_STEPS:], []
 
     def open_photo(self, photo: Photo) -> None:

@@ -3,6 +3,7 @@
 import argparse
 import logging
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -86,6 +87,7 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     claim_library_caches()
+    warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # we have a limit of our own
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gom_core").setLevel(logging.INFO)
     try:

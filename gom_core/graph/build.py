@@ -1,6 +1,7 @@
 """The whole way from a scene to a graph. Both methods take this one path and differ only in settings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .. import limits
 from ..geometry import iou
@@ -29,10 +30,8 @@ def in_play(scene: Scene, question: Question, edits: Sequence[Edit] = ()) -> lis
     touched = editing.touched(edits)
     chosen = [detection for detection in scene.detections if detection.phrase in order or detection.key in touched]
     heads = {mention.phrase: mention.head for mention in question.mentions}
-    return [
-        Detection(d.key, d.detector, heads.get(d.label, d.label), d.box, d.score, d.confidence, d.phrase) if d.phrase else d
-        for d in sorted(chosen, key=lambda detection: order.get(detection.phrase, len(order)))
-    ]  # fmt: skip
+    chosen.sort(key=lambda detection: order.get(detection.phrase, len(order)))
+    return [replace(found, label=heads[found.phrase]) if found.phrase in heads else found for found in chosen]
 
 
 def words_to_compare(scene: Scene, question: Question) -> set[str]:

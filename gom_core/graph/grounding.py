@@ -18,8 +18,13 @@ PROOF_MARGIN = 0.15  # above the confidence that will do for a thing that is tak
 
 
 def ground(
-    question: Question, nodes: list[Node], detections: Sequence[Detection], vectors: Vectors, size: Size, settings: Settings
-) -> dict[object, list[Node]]:  # fmt: skip
+    question: Question,
+    nodes: list[Node],
+    detections: Sequence[Detection],
+    vectors: Vectors,
+    size: Size,
+    settings: Settings,
+) -> dict[object, list[Node]]:
     """For each mention, the objects that it could name, with the one that it most likely means first."""
     fits: dict[Mention, dict[Node, float]] = {}
     for mention in question.mentions + question.extras:

@@ -75,7 +75,8 @@ def are_synonyms(a: str, b: str) -> bool:
 
 
 def is_kind_of(specific: str, general: str) -> bool:
-    return any(not _ancestors(sense).isdisjoint(_senses(general)) for sense in _senses(specific))
+    """By the two commonest senses of the specific word: a mouse may be a device, but a bus is no (old) car."""
+    return any(not _ancestors(sense).isdisjoint(_senses(general)) for sense in _senses(specific)[:2])
 
 
 @lru_cache(16384)

@@ -36,8 +36,13 @@ def select_mentioned(question: Question, nodes: list[Node], vectors: Vectors, se
 
 
 def select_grounded(
-    question: Question, nodes: list[Node], referents: dict[object, list[Node]], vectors: Vectors, size: Size, settings: Settings
-) -> Selection:  # fmt: skip
+    question: Question,
+    nodes: list[Node],
+    referents: dict[object, list[Node]],
+    vectors: Vectors,
+    size: Size,
+    settings: Settings,
+) -> Selection:
     """What the question needs, and little else."""
     meant: dict[Mention, list[Node]] = {}
     firsts = [found[0] for mention in question.mentions if (found := referents[mention])]

@@ -144,6 +144,8 @@ def _end_pairs(
     length = np.maximum(abs(chords), 1e-3)
     ideal = 62 + ((label[0] * abs(chords.real) + label[1] * abs(chords.imag)) / length if label else 0)
     cost = 0.012 * length + 0.06 * np.maximum(ideal - length, 0) + 20 * (length < 7)
+    # An end near the middle of its object is plainer than one in a far corner.
+    cost += 0.01 * (abs(starts - head.heart @ (1, 1j))[:, None] + abs(ends - tail.heart @ (1, 1j)))
     if relation in HEADING:
         agreement = (chords / HEADING[relation]).real / length
         cost += 7 * (1 - agreement) + 40 * (agreement < 0.05)

@@ -33,9 +33,14 @@ class TransformersMlm:
         self, requests: Sequence[Request], decoding: Decoding, emit: Callable[[int, str], None], stop: Event
     ) -> list[str]:
         chats = [
-            [{"role": "user", "content": [{"type": "image", "image": one.image}, {"type": "text", "text": self._plain(one)}]}]
+            [
+                {
+                    "role": "user",
+                    "content": [{"type": "image", "image": one.image}, {"type": "text", "text": self._plain(one)}],
+                }
+            ]
             for one in requests
-        ]  # fmt: skip
+        ]
         inputs = self.processor.apply_chat_template(
             chats,
             add_generation_prompt=True,

@@ -21,8 +21,12 @@ CONVERTING = "GOM_CONVERTING"
 
 
 def compiled(
-    path: Path, spec: ModelSpec, build: Callable[[], torch.nn.Module], shapes: Sequence[Sequence[int]], hardware: Hardware
-) -> Any:  # fmt: skip
+    path: Path,
+    spec: ModelSpec,
+    build: Callable[[], torch.nn.Module],
+    shapes: Sequence[Sequence[int]],
+    hardware: Hardware,
+) -> Any:
     # OpenVINO reports usage when this package can be imported, and uses a stub when it cannot.
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino
