@@ -228,7 +228,8 @@ def calibrated(score: float, even_score: float) -> float:
 
 def _candidates(found: Arrays, resident: Resident[Any], photo: Photo, phrase: str | None) -> tuple[Detection, ...]:
     """Those that any position of the confidence slider could let through."""
-    spec, detections = resident.spec, []
+    spec = resident.spec
+    detections: list[Detection] = []
     for index in np.argsort(-found["scores"], kind="stable")[: CANDIDATES["phrase" if phrase else "closed"]]:
         score = float(found["scores"][index])
         confidence = calibrated(score, spec.even_score)

@@ -109,7 +109,7 @@ class Inspector:
 
     def prepare(self, job: Job, conditions: Sequence[str], mlms: Sequence[str] = ()) -> list[Answer]:
         """Answers that are ready to be generated."""
-        specs = [self.models.mlm(name).spec for name in mlms or [None]]
+        specs = [resident.spec for resident in self.models.chosen_mlms(mlms)]
         return [a for spec in specs for a in prepare_answers(job, conditions, spec.title, spec.side or MLM_SIDE)]
 
     def _annotate(

@@ -217,7 +217,7 @@ def _edit(work: Work, workspace: Workspace, message: Editing) -> str | None:
         return None
     values, mask = dict(message.edit or {}), None
     if message.click:
-        x, y = clipped(message.click * 2, case.photo.size)[:2]  # type: ignore[arg-type]
+        x, y = clipped(message.click * 2, case.photo.size)[:2]
         mask = work.backend.segment_by_hand(case.photo, (x, y))
         if mask is None:
             raise GomError("Nothing was found at that point. Drag a box around the object instead.")

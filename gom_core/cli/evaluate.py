@@ -21,7 +21,7 @@ def run(options: Namespace) -> int:
     if options.sample:
         items = sample(items, options.sample, options.sample_seed)
     inspector = inspector_from(options)
-    mlms = [inspector.models.mlm(name).spec.title for name in mlms_from(options) or [None]]  # type: ignore[list-item]
+    mlms = [resident.spec.title for resident in inspector.models.chosen_mlms(mlms_from(options))]
     plan = Plan(items, options.questions, options.images, conditions, settings, mlms, sweep, options.objects)
     finished = evaluate(inspector, plan, options.output)
     summary = summarise(finished)

@@ -49,7 +49,7 @@ def _read(path: Path, answers: Path | None, split: str | None) -> list[Item]:
         raise GomError("--split is for RefCOCO's refs files only.")
     if kind in (".xlsx", ".xls", ".ods", ".numbers"):
         raise GomError(f"{path.name} is a workbook. Save it as 'CSV UTF-8'.")
-    document = parse_json(data, path.name) if kind == ".json" else None
+    document: Any = parse_json(data, path.name) if kind == ".json" else None
     if isinstance(document, dict) and "questions" in document:
         return _vqa(document, answers)
     if answers:

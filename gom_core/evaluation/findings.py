@@ -31,7 +31,7 @@ class Finding(Record):
     format: Literal[1] = 1
     id: str = ""
     causes: list[Cause] = []  # noqa: RUF012
-    note: str = Field("", max_length=limits.NOTE_CHARACTERS)
+    note: str = Field(default="", max_length=limits.NOTE_CHARACTERS)
     edits: list[Edit] = []  # noqa: RUF012
     rescored: Rescored | None = None
 

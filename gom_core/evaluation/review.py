@@ -105,7 +105,7 @@ class Review:
             outcome
             and query.least_edges <= own.edges <= query.most_edges
             and query.type in ("", item.type)
-            and (not query.cause or query.cause in (finding.causes or ["untagged"]))
+            and query.cause in ("", *finding.causes, "" if finding.causes else "untagged")
             and query.text.casefold()
             in f"{item.id} {item.question} {item.truth} {own.prediction} {finding.note}".casefold()
         )
@@ -161,4 +161,4 @@ def _item(row: Row) -> Item:
     truth, is_box = row["answer"], row["rule"] == "box"
     answers = () if is_box or truth is None else (truth,) if isinstance(truth, str) else tuple(truth)
     box = tuple(truth) if is_box else None
-    return Item(row["id"], row["image"], row["question"], row["task"], row["rule"], answers, box, row["type"])  # type: ignore[arg-type]
+    return Item(row["id"], row["image"], row["question"], row["task"], row["rule"], answers, box, row["type"])

@@ -40,7 +40,7 @@ class _Asked:
 
 
 def evaluate(inspector: Inspector, plan: Plan, folder: Path) -> Run:
-    objects = plan.objects and CocoFile.open(plan.objects)
+    objects = CocoFile.open(plan.objects) if plan.objects else None
     if not any(map(plan.conditions_for, plan.items)):
         raise GomError("Referring expressions need a condition with IDs, such as som or gom.")
     folder.mkdir(parents=True, exist_ok=True)

@@ -39,7 +39,7 @@ def split(text: str) -> list[Chunk]:
         if is_content:
             chunks += _noun_phrases([str(word) for word in run], chunks[-1] if chunks else "")
         else:
-            chunks += [Mention(*[words.PRONOUNS[str(w)]] * 2) if w in words.PRONOUNS else w for w in run]
+            chunks += [Mention(noun, noun) if (noun := words.PRONOUNS.get(str(w))) else w for w in run]
     return chunks
 
 

@@ -1,9 +1,11 @@
 """The graph in words: its own evidence on the question, and the text that the model is given."""
 
+from ..geometry import containment
 from ..settings import Settings
 from .chunks import Mention
 from .grounding import towards
 from .question import Link
+from .relations import NESTED
 from .types import Edge, Evidence, Graph, Node
 from .vocabulary import AXIS, IN_A_SENTENCE, OPPOSITE, SIDE_AXIS, Relation
 
@@ -120,7 +122,7 @@ def _relation(graph: Graph, a: Node, b: Node, link: Link, settings: Settings) ->
         return None, f"No relation between {first} and {second} is clear."
     relation = edge.relation if edge.head is a else OPPOSITE[edge.relation]
     said = _capital(f"{first} is {IN_A_SENTENCE[relation]} {second}.")
-    # With the asked axis on, an edge along another axis means that the asked one does not hold. Depth is too noisy
-    # for that.
-    ruled_out = settings.asked_axis and AXIS[link.relation] != "depth"
+    # With the asked axis on, an edge along another axis means that the asked one does not hold. That does not follow
+    # for depth, which is noisy, nor where one object lies within the other.
+    ruled_out = settings.asked_axis and AXIS[link.relation] != "depth" and containment(a.box, b.box) <= NESTED
     return (relation if AXIS[relation] == AXIS[link.relation] or ruled_out else None), said

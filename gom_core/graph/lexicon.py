@@ -21,6 +21,9 @@ SPELLINGS = {
     "dad": "man",
 }
 
+# Where WordNet's tree differs from everyday speech.
+EVERYDAY_KINDS = {"bus": "vehicle", "train": "vehicle", "plate": "tableware", "sink": "fixture"}
+
 
 @cache
 def _tables() -> dict[str, Any]:
@@ -76,6 +79,8 @@ def are_synonyms(a: str, b: str) -> bool:
 
 def is_kind_of(specific: str, general: str) -> bool:
     """By the two commonest senses of the specific word: a mouse may be a device, but a bus is no (old) car."""
+    if (kind := EVERYDAY_KINDS.get(specific)) and (kind == general or is_kind_of(kind, general)):
+        return True
     return any(not _ancestors(sense).isdisjoint(_senses(general)) for sense in _senses(specific)[:2])
 
 

@@ -65,11 +65,13 @@ class Pair:
             near = hypot(dx, dy) < settings.near_distance
         else:
             a, b = self.head.box, self.tail.box
-            # Measured against the objects' own extent, so that two people side by side are not "above".
-            upright = abs(dy) * (a[2] - a[0] + b[2] - b[0]) >= abs(dx) * (a[3] - a[1] + b[3] - b[1])
-            found = (
-                [] if containment(a, b) > NESTED else (vertical + horizontal if upright else horizontal + vertical)[:1]
-            )
+            widths, heights = (a[2] - a[0], b[2] - b[0]), (a[3] - a[1], b[3] - b[1])
+            if containment(a, b) > NESTED:  # a book on a bed is neither below it nor beside it
+                horizontal, vertical = [], []
+            elif horizontal and abs(dx) > round(max(widths) / 2 / unit(self.size), 4):  # side by side, neither is above
+                vertical = []
+            upright = abs(dy) * sum(widths) >= abs(dx) * sum(heights)
+            found = (vertical + horizontal if upright else horizontal + vertical)[:1]
             near = self.box_gap <= settings.near_distance
         found = found + self._depth_order()
         if near and (not found or (settings.asked_axis and "proximity" in asked_axes)):

@@ -13,6 +13,7 @@ from .types import Node
 from .vocabulary import OPPOSITE
 
 INSTANCES_OF_A_PLURAL = 3
+ALTERNATIVES = 3  # salient objects that are offered beside what an expression seems to name
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,9 @@ def select_grounded(
     chosen = [node for found in meant.values() for node in found] + [node for pair in pairs for node in pair]
     if not firsts or settings.task == "rec":
         # An expression often names its object by a part or by nothing at all: "red shirt", "the left one".
-        salient = sorted(nodes, key=lambda node: -node.score * area(node.box) ** 0.5)
-        chosen += [node for node in salient if node not in chosen][: max(0, settings.max_objects - len(set(chosen)))]
+        whole = [node for node in nodes if node not in chosen and not all(member.phrase for member in node.members)]
+        room = max(ALTERNATIVES if firsts else 0, settings.max_objects - len(set(chosen)))
+        chosen += sorted(whole, key=lambda node: -node.score * area(node.box) ** 0.5)[:room]
     chosen += [node for node in nodes if node.edited]
     reason = "not what the question asks about" if firsts else f"not among the {settings.max_objects} most salient"
     restricted = bool(question.links and firsts) or (settings.task == "rec" and bool(question.text))

@@ -68,9 +68,7 @@ def lay_out(graph: Graph, settings: Settings, with_tags: bool = True) -> Layout:
     scale = settings.mark_size * float(np.clip((COMFORTABLE_TEXT_SHARE / share) ** 0.5, SMALLEST_SCALE, 1))
 
     tags = {
-        node: TagMark(
-            field, regions[node], *(size * scale).tolist(), np.divide(node.tag_at, pixel) if node.tag_at else None
-        )
+        node: TagMark(field, regions[node], size * scale, np.divide(node.tag_at, pixel) if node.tag_at else None)
         for node, size in tag_size.items()
     }
     arrows = {}

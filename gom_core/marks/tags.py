@@ -13,7 +13,8 @@ OFF_CENTRE = 3.0
 
 
 class TagMark:
-    def __init__(self, field: Field, region: Region, width: float, height: float, pinned: np.ndarray | None) -> None:
+    def __init__(self, field: Field, region: Region, size: np.ndarray, pinned: np.ndarray | None) -> None:
+        width, height = size.tolist()
         self.field, self.region, self.size = field, region, (width, height)
         self.cells = field.cells_for(width, height)
         self.corner: Cells | None = None

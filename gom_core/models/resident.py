@@ -1,6 +1,7 @@
 """Models that load once, on first use or ahead of it, and then stay."""
 
 import logging
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -143,6 +144,10 @@ class Models:
         if name is not None and name not in self.mlms:
             raise GomError(f"There is no MLM '{name}' in this set. Choose from: {', '.join(self.mlms)}.")
         return self.mlms[name or next(iter(self.mlms))]
+
+    def chosen_mlms(self, names: Sequence[str]) -> list[Resident[Mlm]]:
+        """The set's first if none is named."""
+        return [self.mlm(name) for name in names] or [self.mlm(None)]
 
     def failed(self) -> bool:
         """Whether a model could not be loaded."""

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from gom_core import Settings
 from gom_core.geometry import scaled
 from gom_core.graph.build import build_graph
+from gom_core.graph.evidence import evidence
 from gom_core.mask import Mask
 from tests.builders import object_lists, said, scene, square
 
@@ -54,9 +55,19 @@ def test_depth_is_read_at_the_centres(cup, plate, expected):
 
 
 def test_the_asked_axis_wins_over_the_dominant_one():
-    objects = scene(("cup", square(300, 100)), ("plate", square(260, 400)))
+    objects = scene(("cup", square(300, 100)), ("plate", square(270, 400)))
     assert said(build_graph(objects, "Is the cup left of the plate?", PAPER)) == [("cup", "above", "plate")]
     assert said(build_graph(objects, "Is the cup left of the plate?", Settings())) == [("cup", "right_of", "plate")]
+
+
+@pytest.mark.parametrize(
+    ("book", "relation", "answer"),
+    [(square(300, 100), "above", "yes"), (square(560, 100), "right_of", "no"), (square(300, 380), "near", None)],
+)
+def test_above_means_over_and_not_just_higher_in_the_picture(book, relation, answer):
+    graph = build_graph(scene(("book", book), ("bed", (100, 200, 500, 420))), "Is the book above the bed?", Settings())
+    assert said(graph) == [("book", relation, "bed")]
+    assert evidence(graph, Settings()).answer == answer
 
 
 def test_depth_comes_from_the_mask_and_not_from_what_lies_on_it():

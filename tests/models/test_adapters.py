@@ -62,7 +62,7 @@ def test_rt_detr_gives_the_librarys_detections(tmp_path):
     config = hf.RTDetrV2Config(
         backbone_config=backbone,
         encoder_in_channels=[32, 64, 128],
-        decoder_layers=1,
+        decoder_layers=2,
         num_queries=10,
         id2label={0: "cup", 1: "diningtable"},
     )
