@@ -41,7 +41,7 @@ class Settings(BaseModel):
 
     # fmt: off
     method: Literal["default", "paper"] = _setting(
-        "default", "Main", "Method", "Ours, or the paper's as published. Sets the values below.")
+        "default", "Main", "Method", "Ours, or the paper's. Sets what you have not changed.")
     task: Literal["vqa", "rec"] = _setting(
         "vqa", "Main", "Task", "Answer a question, or point at the object that an expression names.")
     id_style: Literal["class_id", "numeric", "letters"] = _setting(
@@ -143,10 +143,11 @@ class Settings(BaseModel):
             raise GomError(f"Setting {name}={problem['input']!r:.60}: {problem['msg']}.") from error
 
     def changed(self, **values: Any) -> Self:
-        """A copy with other values. A new method brings its own values for the settings that it governs."""
+        """A copy with other values. A new method brings its own, except where the user has chosen one."""
         current = self.model_dump()
         if values.get("method", self.method) != self.method:
-            current = {name: value for name, value in current.items() if name not in PAPER}
+            preset = type(self)(method=self.method).model_dump()
+            current = {name: value for name, value in current.items() if name not in PAPER or value != preset[name]}
         return self.parse(current | values)
 
 

@@ -143,6 +143,11 @@ def test_settings_with_any_value(values):
         assert case.overlay().image.size == (640, 480)
 
 
+def test_a_new_method_keeps_what_the_user_chose():
+    assert Settings(depth="off").changed(method="paper") == Settings(method="paper", depth="off")
+    assert Settings(method="paper").changed(method="default") == Settings()
+
+
 def test_the_disk_cache_is_bounded_and_keeps_the_newest(tmp_path):
     cache = ArrayCache(tmp_path, disk_bytes=50_000)
     for number in range(30):

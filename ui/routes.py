@@ -1,6 +1,5 @@
 """The quick things: redrawing, editing, opening and saving. They bypass the queue, so no answer holds them up."""
 
-import secrets
 from dataclasses import replace
 from pathlib import PurePath
 from threading import Semaphore
@@ -8,22 +7,20 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from gom_core import limits, record
 from gom_core.answering.conditions import CONDITIONS, PAPER_CONDITIONS, choose
 from gom_core.coco import CocoFile
 from gom_core.errors import GomError
 from gom_core.exports import EXPORTS
-from gom_core.geometry import Point, clipped
 from gom_core.graph.build import read_question
-from gom_core.graph.edits import Edit
 from gom_core.graph.vocabulary import OPPOSITE
 from gom_core.image import Photo, encode
-from gom_core.scene import box_key
 from gom_core.settings import controls
 
 from . import examples, teach
+from .editing import Editing, apply_edit
 from .http import PlainErrors, as_download, as_json, as_picture, body_within
 from .view import measures, view
 from .work import Work
@@ -41,14 +38,6 @@ class Change(BaseModel):
     conditions: list[str] | None = None
     mlms: list[str] | None = None
     notes: str | None = Field(None, max_length=limits.NOTE_CHARACTERS)
-
-
-class Editing(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-    edit: dict[str, Any] | None = None
-    click: Point | None = None  # adds the object at this point
-    history: Literal["undo", "redo", "reset"] | None = None
 
 
 class Hello(BaseModel):
@@ -122,7 +111,7 @@ def case_routes(work: Work) -> APIRouter:
     @router.post("/{token}/edit")
     def edit(token: str, message: Editing) -> Response:
         workspace = workspaces.get(token)
-        added = _edit(work, workspace, message)
+        added = apply_edit(work.backend, workspace, message)
         if workspace.reviewing:
             case, opened = workspace.current(), workspace.reviewing
             work.runs.get(opened.run).findings.correct(opened.id, case.edits, case.scene)
@@ -198,40 +187,3 @@ def _open(workspace: Workspace, kind: str, data: bytes, name: str) -> None:
         workspace.open(
             replace(case, scene=scene), f"Objects from {name}, in place of the detectors.", workspace.reviewing
         )
-
-
-def _edit(work: Work, workspace: Workspace, message: Editing) -> str | None:
-    """The key of the object that was added, if one was."""
-    case = workspace.current()
-    if message.history:
-        with workspace.lock:
-            source, target = (
-                (workspace.redo, workspace.undo) if message.history == "redo" else (workspace.undo, workspace.redo)
-            )
-            if message.history == "reset" and case.edits:
-                workspace.remember_edits(case.edits)
-                case.edits = ()
-            elif message.history != "reset" and source:
-                target.append(case.edits)
-                case.edits = source.pop()
-        return None
-    values, mask = dict(message.edit or {}), None
-    if message.click:
-        x, y = clipped(message.click * 2, case.photo.size)[:2]
-        mask = work.backend.segment_by_hand(case.photo, (x, y))
-        if mask is None:
-            raise GomError("Nothing was found at that point. Drag a box around the object instead.")
-        values["box"] = mask.box(case.photo.size)
-    if values.get("op") == "add":
-        values["key"] = f"user:{secrets.token_hex(4)}"
-    edit = Edit.model_validate(values)
-    if edit.box:
-        edit = Edit.model_validate(values | {"box": clipped(edit.box, case.photo.size)})
-    if edit.box:
-        mask = mask or work.backend.segment_by_hand(case.photo, edit.box)
-        workspace.grow(case, replace(case.scene, masks={box_key(edit.box): mask}))
-    with workspace.lock:
-        before = case.edits
-        case.add_edit(edit)
-        workspace.remember_edits(before)
-    return edit.key if edit.op == "add" else None

@@ -1,6 +1,7 @@
 """A workspace as the JSON that the page draws."""
 
-import secrets
+import hashlib
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -38,7 +39,7 @@ def view(workspace: Workspace, known_drawing: str | None = None) -> Json:
         }
         if case is None:
             return shown
-        graph, _, drawing = _drawn(workspace, case)
+        graph, drawing = _drawn(workspace, case)
         reviewing = workspace.reviewing
         shown["case"] = {
             "photo": {"name": case.photo.name, "digest": case.photo.digest, "size": case.photo.size},
@@ -57,12 +58,12 @@ def view(workspace: Workspace, known_drawing: str | None = None) -> Json:
         return shown if drawing["id"] == known_drawing else shown | {"drawing": drawing}
 
 
-def _drawn(workspace: Workspace, case: Case) -> tuple[Graph, Overlay, Json]:
+def _drawn(workspace: Workspace, case: Case) -> tuple[Graph, Json]:
     made_from = case.scene, case.question, case.settings, case.edits
     if not workspace.drawn or workspace.drawn[0] != made_from:
         graph = case.graph()
         overlay = Overlay.of(case.photo, graph, case.settings)
-        workspace.drawn = made_from, (graph, overlay, _drawing(case, graph, overlay))
+        workspace.drawn = made_from, (graph, _drawing(case, graph, overlay))
     return workspace.drawn[1]
 
 
@@ -73,8 +74,7 @@ def _drawing(case: Case, whole: Graph, overlay: Overlay) -> Json:
     # An edge that only says a drawn one backwards is the least interesting ghost.
     said = {(edge.pair, AXIS[edge.relation]) for edge in graph.edges}
     ghost_edges.sort(key=lambda edge: (edge.pair, AXIS[edge.relation]) in said)
-    return {
-        "id": secrets.token_hex(6),
+    drawing = {
         "ready": is_ready(case.job(), whole),
         "marks": svg.marks(overlay.layout),
         "objects": [_object(node, case, colours[node.label]) for node in graph.nodes],
@@ -84,12 +84,14 @@ def _drawing(case: Case, whole: Graph, overlay: Overlay) -> Json:
         "dropped": len(graph.dropped_nodes) + len(ghost_edges),
         "evidence": asdict(overlay.evidence) if case.scene.detected else None,
         "notes": overlay.notes if case.scene.detected else [],
-        "models": case.scene.models,
+        "complete": [case.scene.depth is not None, all(node.mask_key in case.scene.masks for node in whole.detected)],
     }
+    # By content: masks made in the background must not redraw the page under the visitor's pointer.
+    return drawing | {"id": hashlib.sha256(json.dumps(drawing).encode()).hexdigest()[:16]}
 
 
 def _object(node: Node, case: Case, colour: str) -> Json:
-    failed = node.mask is None and node.mask_key in case.scene.masks
+    lack = "none was found" if node.mask_key in case.scene.masks else "not made yet"
     return {
         "key": node.key,
         "keys": [member.key for member in node.members],
@@ -102,7 +104,7 @@ def _object(node: Node, case: Case, colour: str) -> Json:
             {"detector": m.detector, "label": m.phrase or m.label, "score": m.score, "confidence": m.confidence}
             for m in node.members
         ],
-        "mask": "outlined" if node.mask else "none was found, so the box stands in" if failed else "not made yet",
+        "mask": None if node.dropped else "outlined" if node.mask else f"{lack}, so the box stands in",
         "match": node.match,
         "dropped": node.dropped,
         "edited": node.edited,

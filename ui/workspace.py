@@ -5,7 +5,7 @@ import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from threading import Event, Lock, RLock
-from typing import Any
+from typing import Any, Literal
 
 from gom_core.answering.conditions import DEFAULT_CONDITIONS
 from gom_core.case import Case
@@ -73,6 +73,17 @@ class Workspace:
 
     def remember_edits(self, before: tuple[Edit, ...]) -> None:
         self.undo, self.redo = [*self.undo[-UNDO_STEPS:], before], []
+
+    def step_history(self, step: Literal["undo", "redo", "reset"]) -> None:
+        with self.lock:
+            case = self.current()
+            source, target = (self.redo, self.undo) if step == "redo" else (self.undo, self.redo)
+            if step == "reset" and case.edits:
+                self.remember_edits(case.edits)
+                case.edits = ()
+            elif step != "reset" and source:
+                target.append(case.edits)
+                case.edits = source.pop()
 
     def stop(self, but: Event | None = None) -> None:
         for signal in list(self.doing):

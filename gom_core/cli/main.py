@@ -1,6 +1,7 @@
 """Arguments and exit status. Nothing heavy is imported until a command runs."""
 
 import argparse
+import io
 import logging
 import sys
 import warnings
@@ -87,6 +88,8 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     claim_library_caches()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name in any script must not end a batch
     warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # we have a limit of our own
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gom_core").setLevel(logging.INFO)

@@ -87,7 +87,8 @@ OTHER_FUNCTION_WORDS = _words(
     "i you we me us not and or but if so very far just directly most more less same different t one ones "
     "thing things object objects item items kind kinds type types sort piece pieces name shape size material color "
     "colour colors colours see look looks appear appears seem seems located placed positioned called made shown "
-    "visible something anything everyone everything please tell show find point describe background foreground front back place pair"
+    "visible something anything everyone everything "
+    "please tell show find point describe background foreground front back place pair"
 )
 FUNCTION_WORDS = (
     DEFINITE | INDEFINITE | RELATIVE | COPULA | PICTURE | PREPOSITIONS | BACK_REFERENCES | OTHER_FUNCTION_WORDS

@@ -8,7 +8,7 @@ import torch
 
 from ..errors import GomError
 
-GPU_SET_BYTES = 15 * 10**9
+GPU_SET_BYTES = 23 * 10**9
 
 
 @dataclass(frozen=True)

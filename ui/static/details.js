@@ -35,7 +35,7 @@ function objectDetails(object) {
       : [html("div", { class: "row" }, label, button("Delete", removeSelected)), html("div", { class: "row" }, ["left", "top", "right", "bottom"].map(side))],
     table(["Detector", "Saw", "Score", "Calibrated"], object.detections.map((d) => [d.detector, d.label, d.score.toFixed(2), d.confidence.toFixed(2)])),
     fact("Matched", object.match ?? "no word of the question"),
-    fact("Mask", object.mask),
+    object.mask && fact("Mask", object.mask),
     measured([key], ({ depth }) => fact("Depth", depth ? `${depth[1].toFixed(2)} (0 is farthest, 1 nearest)` : "not estimated")),
   ];
 }

@@ -134,6 +134,6 @@ export async function connect() {
     if (wasWorking && !view?.error && !state.stopped) fillIn(view);
   });
   window.addEventListener("gom-refused", () =>
-    update({ queued: null, problem: "The server could not take this on: its queue or your GPU quota may be full. Your work is kept. Try again shortly." }));
+    update({ queued: null, problem: "The server could not take this on: its queue or your GPU quota may be full, or it hit an error. Your work is kept. Try again shortly." }));
   window.addEventListener("pagehide", () => navigator.sendBeacon(own("stop")));
 }

@@ -63,7 +63,7 @@ export function startTeach() {
     steps = [];
     index = 0;
   });
-  watch(() => teaching() && [state.drawing?.id], async () => {
+  watch(() => teaching() && [state.drawing?.id, current()?.photo.digest, current()?.question, state.view.settings], async () => {
     if (!teaching()) return;
     const id = state.drawing?.id;
     const loaded = current() ? await post(own("steps")).catch(complain) : [];
