@@ -21,12 +21,12 @@ from gom_core.pipeline import prepare_answers
 OBJECTS_RELATED = 6
 LISTED = 14
 CLOSED = (
-    "{name} knows a fixed list of classes and proposes a box and a score for each thing it sees. Here {kept} of its "
-    "boxes reach the confidence of {threshold:.2f}; the dashed ones do not. It cannot name anything outside its list."
+    "{name} knows a fixed list of classes and proposes a box and a score for each thing it sees. The confidence "
+    "of {threshold:.2f} keeps {kept} here, and the dashed ones fall short. It cannot name anything outside its list."
 )
 OPEN = (
-    "{name} has no fixed list: it looks for the noun phrases of the question. Here {kept} of its boxes reach the "
-    "confidence of {threshold:.2f}. It finds what the other detector cannot name, and is less sure of itself."
+    "{name} has no fixed list: it looks for the noun phrases of the question. The confidence of {threshold:.2f} "
+    "keeps {kept} of its boxes. It finds what the other detector cannot name, and is less sure of itself."
 )
 GIVEN = (
     "These {kept} boxes come from annotations, not from a detector. Any error that remains lies further down the line."

@@ -90,4 +90,6 @@ def _text(condition: Condition, question: str, graph: Graph | None, settings: Se
         "ids": ", ".join(node.name(settings.id_style) for node in graph.nodes) if graph and condition.has_ids else "",
     }
     # One pass, so that braces in the question stay as they are.
-    return PLACEHOLDER.sub(lambda found: values[found[1]], settings.template_text if as_text_too else template).strip()
+    return PLACEHOLDER.sub(
+        lambda found: values[found[1]], settings.template_text if values["graph"] else template
+    ).strip()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from . import lexicon
 from . import vocabulary as words
@@ -34,6 +34,9 @@ def split(text: str) -> list[Chunk]:
             and _is_noun(str(tokens[index + 1]))
         ):
             content[index] = not (index and isinstance(tokens[index - 1], Term))
+    for index, (before, token) in enumerate(pairwise(tokens), 1):  # "the can", "trash can"
+        if token == "can" and (before in ("the", "a") or lexicon.is_thing(f"{before} can")):
+            content[index] = True
     for is_content, group in groupby(zip(content, tokens, strict=True), lambda pair: pair[0]):
         run = [token for _, token in group]
         if is_content:

@@ -15,7 +15,7 @@ SIDES = {"horizontal": ("left", "right"), "vertical": ("top", "bottom")}
 def evidence(graph: Graph, settings: Settings) -> Evidence:
     question = graph.question
     missing = [mention for mention in question.mentions if not _meant(graph, mention)]
-    absent = tuple(dict.fromkeys(f"No {mention.phrase} was found." for mention in missing))
+    absent = tuple(dict.fromkeys(f"Found no {mention.phrase}." for mention in missing))
     if settings.task == "rec" and question.mentions:
         target = _meant(graph, question.mentions[0])
         if target is None:

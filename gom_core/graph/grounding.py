@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
-from ..geometry import Box, Size, area, centre, gap, iou, unit
+from ..geometry import Box, Size, area, centre, containment, gap, iou, unit
 from ..scene import Detection
 from ..settings import Settings
 from . import lexicon
@@ -46,7 +46,8 @@ def ground(
         for link in links:
             if link.relation and link.subject in chosen and link.other in chosen:
                 total += roughly_holds(link.relation, chosen[link.subject].box, chosen[link.other].box, size, settings)
-        return total
+        pairs = ((chosen[a].box, chosen[b].box) for a, b in question.together if a in chosen and b in chosen)
+        return total + sum(containment(a, b) for a, b in pairs) / 2
 
     best = max(product(*(list(fits[mention])[:breadth] for mention in found)), key=merit)
     ranked: dict[object, list[Node]] = {mention: list(fit) for mention, fit in fits.items()}
@@ -63,9 +64,8 @@ def _describes(link: Link) -> bool:
 
 
 def _credible(mention: Mention, nodes: list[Node], question: Question, settings: Settings) -> list[Node]:
-    """ "The cow" takes a cow for granted, so the best guess will do. "Is there a cow" asks, and needs proof."""
-    link = question.asked
-    if mention.definite or link is None or mention not in (link.subject, link.other):
+    """For a thing that is taken for granted, the best guess will do. One that is in doubt needs proof."""
+    if not question.doubts(mention):
         return nodes
 
     def proof(node: Node) -> float:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from .. import limits
 from ..errors import GomError
@@ -40,6 +41,8 @@ class Question:
     extras: tuple[Mention, ...]  # what the user also wants found
     terms: tuple[Term, ...]
     about_colour: bool
+    yes_or_no: bool
+    together: tuple[tuple[Mention, Mention], ...]  # joined by words that are not spatial: "man wearing a hat"
 
     @property
     def phrases(self) -> list[str]:
@@ -54,6 +57,12 @@ class Question:
     @property
     def asked(self) -> Link | None:
         return next((link for link in self.links if link.asked), None)
+
+    def doubts(self, mention: Mention) -> bool:
+        """ "The cow" takes a cow for granted. "Is there a cow" and "Is he feeding a cow" leave it open."""
+        if mention.definite:
+            return False
+        return mention in (self.asked.subject, self.asked.other) if self.asked else self.yes_or_no
 
 
 @lru_cache(1024)
@@ -74,7 +83,13 @@ def parse(text: str, task: str = "vqa", also_find: str = "") -> Question:
         extras=tuple(Mention(phrase, phrase, plural=True) for phrase in extra),
         terms=tuple(chunk for chunk in chunks if isinstance(chunk, Term)),
         about_colour=not words.COLOUR_WORDS.isdisjoint(re.findall(r"\w+", text.lower())),
+        yes_or_no=not words.OPENS_YES_OR_NO.isdisjoint(chunks[:1]),
+        together=tuple((a, b) for a, b in pairwise(mentions) if _joins(chunks[chunks.index(a) : chunks.index(b)])),
     )
+
+
+def _joins(between: list[Chunk]) -> bool:
+    return not any(isinstance(chunk, Term) or chunk in ("and", "or", ",", ".", "?") for chunk in between)
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,7 @@ DEFINITE = _words("the this that these those his her its their my your our s oth
 INDEFINITE = _words("a an any some another either both each every all no many much several two three four five")
 RELATIVE = _words("that which who whom whose")
 COPULA = _words("is are was were")
+OPENS_YES_OR_NO = COPULA | _words("do does did can has have")
 PICTURE = _words("picture image photo photograph scene view viewer")
 PART_OF_PICTURE = _words("side part half corner edge hand")
 PREPOSITIONS = _words(

@@ -57,10 +57,15 @@ def test_each_condition_sends_what_it_should():
         "gom",
     }
     assert {p.picture.size for p in prompts.values()} == {(320, 240)}
-    assert all(p.text.endswith("{graph}\n" + Settings().instruction_vqa) for p in prompts.values())
+    assert all(case.question in p.text and p.text.endswith(Settings().instruction_vqa) for p in prompts.values())
     assert [item.name for item in prompts["som"].tagged] == ["1", "2", "3"]
     assert [item.name for item in prompts["gom-text"].tagged] == ["cup_1", "plate_2"]
     assert len({prompts[name].digest for name in list(CONDITIONS)[:7]}) == 7
+
+
+def test_a_graph_with_nothing_to_say_leaves_the_prompt_plain():
+    raw, gom = prepare_answers(Case(blank(), OBJECTS, "Is the dog asleep?").job(), ["raw", "gom"], "model", 320)
+    assert gom.prompt.text == raw.prompt.text
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,18 @@ def test_what_the_graph_says(question, answer, text):
     assert (evidence(graph, OURS).answer, as_text(graph, OURS)) == (answer, text)
 
 
+@pytest.mark.parametrize(("thing", "drawn"), [("a hat", ["man"]), ("the hat", ["man", "hat"])])
+def test_a_weak_guess_is_not_drawn_where_the_question_doubts_the_thing(thing, drawn):
+    objects = seen(("open:1", "man", square(100, 200, 150), 0.9), ("open:2", "hat", square(400, 100), 0.55))
+    assert labels(build_graph(objects, f"Is the man holding {thing}?", OURS)) == drawn
+
+
+@pytest.mark.parametrize(("hat", "answer"), [(100, "yes"), (500, "no")])
+def test_what_someone_wears_says_who_is_meant(hat, answer):
+    objects = scene(*(("man", square(x, 200, 150)) for x in (100, 500)), ("hat", square(hat, 150)))
+    assert evidence(build_graph(objects, "Is the man wearing a hat on the left?", OURS), OURS).answer == answer
+
+
 def test_an_expression_singles_out_its_object():
     settings = Settings(task="rec")
     assert evidence(build_graph(CUPS, "the cup on the right", settings), settings).keys == ("1",)

@@ -19,6 +19,7 @@ from tests.builders import scene, square
         ("Is she next to the dining table", ["woman", "dining table"], ("woman", "near", "dining table")),
         ("Are there men on the right side of the photo?", ["man"], ("man", "right", None)),
         ("Does the dog under the bench look tired?", ["dog", "bench"], None),
+        ("Can you see the trash can under a sink?", ["trash can", "sink"], ("trash can", "below", "sink")),
         ("Is the saucer red?", ["saucer"], None),
         ("猫はどこですか", [], None),
     ],
