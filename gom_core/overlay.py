@@ -43,7 +43,7 @@ class Overlay:
 
     @property
     def triplets(self) -> list[str]:
-        return [edge.triplet(self.settings.id_style) for edge in self.graph.edges]
+        return [edge.triplet(self.graph.id_style(self.settings)) for edge in self.graph.edges]
 
     @property
     def evidence(self) -> Evidence:
@@ -97,7 +97,7 @@ class Overlay:
                 {
                     "id": node.id,
                     "key": node.key,
-                    "name": node.name(self.settings.id_style),
+                    "name": node.name(self.graph.id_style(self.settings)),
                     "label": node.label,
                     "box": [round(value, 2) for value in node.box],
                     "score": round(node.score, 4),

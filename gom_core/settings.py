@@ -11,6 +11,7 @@ DECODING = ("temperature", "top_p", "seed", "max_tokens")
 
 # What `method=paper` changes: the starred values of the paper's Table 1, and none of our additions.
 PAPER: dict[str, Any] = {
+    "id_style": "class_id",
     "calibrate": False,
     "fusion_iou": 0.9,
     "merge_duplicates": False,
@@ -44,8 +45,8 @@ class Settings(BaseModel):
         "default", "Main", "Method", "Ours, or the paper's. Sets what you have not changed.")
     task: Literal["vqa", "rec"] = _setting(
         "vqa", "Main", "Task", "Answer a question, or point at the object that an expression names.")
-    id_style: Literal["class_id", "numeric", "letters"] = _setting(
-        "class_id", "Main", "ID style", "How objects are tagged: cup_1, 1 or A.")
+    id_style: Literal["auto", "class_id", "numeric", "letters"] = _setting(
+        "auto", "Main", "ID style", "cup_1, 1 or A. auto gives numbers where geometry cannot answer the question.")
     min_confidence: float = _setting(
         0.5, "Main", "Confidence", "Detections below this are dropped.", 0.01, ge=LOWEST_CONFIDENCE, le=1)
     top_k: int = _setting(3, "Main", "Top-k", "The most arrows that leave one object.", 1, ge=0, le=10)

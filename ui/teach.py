@@ -75,7 +75,7 @@ def steps(case: Case) -> list[dict[str, Any]]:
             "list": [f"{node.label}: {node.match or 'kept'}" for node in graph.nodes][:LISTED]
             + [f"{node.label}: dropped, {node.dropped}" for node in dropped][: max(0, LISTED - len(graph.nodes))],
         },
-        "Marks": {"marks": marks, "list": [edge.triplet(settings.id_style) for edge in graph.edges[:LISTED]]},
+        "Marks": {"marks": marks, "list": [edge.triplet(graph.id_style(settings)) for edge in graph.edges[:LISTED]]},
         "Prompt": {"marks": marks, "prompt": prompt.prompt.text},
         "Answer": {"marks": marks, "answers": True},
     }  # fmt: skip

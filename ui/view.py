@@ -69,7 +69,7 @@ def _drawn(workspace: Workspace, case: Case) -> tuple[Graph, Json]:
 
 def _drawing(case: Case, whole: Graph, overlay: Overlay) -> Json:
     graph, colours = overlay.graph, overlay.layout.colours
-    drawn = {node.key for node in graph.nodes}
+    drawn, style = {node.key for node in graph.nodes}, graph.id_style(case.settings)
     ghost_edges = [edge for edge in graph.dropped_edges if edge.pair <= drawn]
     # An edge that only says a drawn one backwards is the least interesting ghost.
     said = {(edge.pair, AXIS[edge.relation]) for edge in graph.edges}
@@ -77,10 +77,10 @@ def _drawing(case: Case, whole: Graph, overlay: Overlay) -> Json:
     drawing = {
         "ready": is_ready(case.job(), whole),
         "marks": svg.marks(overlay.layout),
-        "objects": [_object(node, case, colours[node.label]) for node in graph.nodes],
-        "edges": [_edge(edge, case) for edge in graph.edges],
-        "ghosts": [_object(node, case, colours[node.label]) for node in graph.dropped_nodes[:MOST_GHOSTS]],
-        "ghostEdges": [_edge(edge, case) for edge in ghost_edges[:MOST_GHOSTS]],
+        "objects": [_object(node, case, style, colours[node.label]) for node in graph.nodes],
+        "edges": [_edge(edge, style) for edge in graph.edges],
+        "ghosts": [_object(node, case, style, colours[node.label]) for node in graph.dropped_nodes[:MOST_GHOSTS]],
+        "ghostEdges": [_edge(edge, style) for edge in ghost_edges[:MOST_GHOSTS]],
         "dropped": len(graph.dropped_nodes) + len(ghost_edges),
         "evidence": asdict(overlay.evidence) if case.scene.detected else None,
         "notes": overlay.notes if case.scene.detected else [],
@@ -90,12 +90,12 @@ def _drawing(case: Case, whole: Graph, overlay: Overlay) -> Json:
     return drawing | {"id": hashlib.sha256(json.dumps(drawing).encode()).hexdigest()[:16]}
 
 
-def _object(node: Node, case: Case, colour: str) -> Json:
+def _object(node: Node, case: Case, id_style: str, colour: str) -> Json:
     lack = "none was found" if node.mask_key in case.scene.masks else "not made yet"
     return {
         "key": node.key,
         "keys": [member.key for member in node.members],
-        "name": node.label if node.dropped else node.name(case.settings.id_style),
+        "name": node.label if node.dropped else node.name(id_style),
         "label": node.label,
         "colour": colour,
         "box": node.box,
@@ -111,14 +111,14 @@ def _object(node: Node, case: Case, colour: str) -> Json:
     }
 
 
-def _edge(edge: Edge, case: Case) -> Json:
+def _edge(edge: Edge, id_style: str) -> Json:
     return {
         "key": edge.key,
         "head": edge.head.key,
         "tail": edge.tail.key,
         "relation": edge.relation,
         "wording": edge.wording,
-        "triplet": edge.triplet(case.settings.id_style),
+        "triplet": edge.triplet(id_style),
         "dropped": edge.dropped,
         "edited": edge.edited,
     }

@@ -51,12 +51,12 @@ def prepare(name: str, photo: Image.Image, question: str, graph: Graph | None, s
     if shown is None:
         return Prompt(name, photo, _text(condition, question, None, settings), (), 0, mark)
     layout = lay_out(shown, settings, with_tags=condition.picture != "masks")
-    nodes = layout.graph.nodes if condition.has_ids else []
+    nodes, style = layout.graph.nodes if condition.has_ids else [], shown.id_style(settings)
     return Prompt(
         condition=name,
         picture=photo if condition.picture == "photo" else paint(layout, photo),
         text=_text(condition, question, layout.graph, settings),
-        tagged=tuple(Tagged(node.id, node.name(settings.id_style), node.key, node.label, node.box) for node in nodes),
+        tagged=tuple(Tagged(node.id, node.name(style), node.key, node.label, node.box) for node in nodes),
         edges=len(layout.graph.edges),
         signature=mark,
     )
@@ -70,7 +70,7 @@ def signature(name: str, question: str, graph: Graph | None, settings: Settings)
     if shown and condition.picture != "photo":
         content += [(n.key, n.label, [round(v, 1) for v in n.box], n.mask is None, n.tag_at) for n in shown.nodes]
         content += [(edge.key, edge.modifier, settings.relation_labels) for edge in shown.edges]
-        content += [settings.id_style, settings.mark_size, mask_fill(shown, settings)]
+        content += [shown.id_style(settings), settings.mark_size, mask_fill(shown, settings)]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
 
 
@@ -87,7 +87,7 @@ def _text(condition: Condition, question: str, graph: Graph | None, settings: Se
         "question": question if settings.task == "vqa" else f'Find "{question}".',
         "instruction": settings.instruction_vqa if settings.task == "vqa" else settings.instruction_rec,
         "graph": as_text(graph, settings) if graph and as_text_too else "",
-        "ids": ", ".join(node.name(settings.id_style) for node in graph.nodes) if graph and condition.has_ids else "",
+        "ids": ", ".join(n.name(graph.id_style(settings)) for n in graph.nodes) if graph and condition.has_ids else "",
     }
     # One pass, so that braces in the question stay as they are.
     return PLACEHOLDER.sub(

@@ -20,7 +20,7 @@ def evidence(graph: Graph, settings: Settings) -> Evidence:
         target = _meant(graph, question.mentions[0])
         if target is None:
             return Evidence("not found", None, absent)
-        name = target.name(settings.id_style)
+        name = target.name(graph.id_style(settings))
         return Evidence("answers", name, (f"The best match is {name}.", *absent), (target.key,))
     link = question.asked
     if link is None:
@@ -48,19 +48,17 @@ def evidence(graph: Graph, settings: Settings) -> Evidence:
 def as_text(graph: Graph, settings: Settings) -> str:
     """What fills {graph} in a prompt."""
     if settings.wording == "triplets":
-        return "\n".join(edge.triplet(settings.id_style) for edge in graph.edges)
+        return "\n".join(edge.triplet(graph.id_style(settings)) for edge in graph.edges)
     found = evidence(graph, settings)
     if settings.task == "rec":
-        lines = [_sentence(edge, *(n.name(settings.id_style) for n in (edge.head, edge.tail))) for edge in graph.edges]
+        style = graph.id_style(settings)
+        lines = [_sentence(edge, edge.head.name(style), edge.tail.name(style)) for edge in graph.edges]
         return " ".join([*lines, *found.sentences[: found.status == "answers"]])
     if graph.question.asked:
         return " ".join(_on_what_is_asked(graph, found))
-    # Edges that the question states itself, or that have nothing to do with it, only talk the model into a yes.
-    open_ended = [link for link in graph.question.links if link.relation and not (link.subject and link.other)]
-    anchors = {node.key for link in open_ended if (node := _meant(graph, link.subject or link.other))}
-    axes = {AXIS[link.relation] for link in open_ended if link.relation}
-    telling = [edge for edge in graph.edges if edge.edited or (edge.pair & anchors and AXIS[edge.relation] in axes)]
-    return " ".join(_capital(_sentence(edge, _called(graph, edge.head), _called(graph, edge.tail))) for edge in telling)
+    # Other edges mislead: the model says yes to what the question itself states, or repeats a name in them.
+    corrected = [edge for edge in graph.edges if edge.edited]
+    return " ".join(_capital(_sentence(e, _called(graph, e.head), _called(graph, e.tail))) for e in corrected)
 
 
 def _on_what_is_asked(graph: Graph, found: Evidence) -> list[str]:

@@ -113,12 +113,12 @@ class Pair:
         return bool((grown & cv2.warpAffine(large.crop, shift, grown.shape[::-1], flags=cv2.INTER_NEAREST)).any())
 
     def measures(self) -> list[tuple[str, str, str]]:
-        """(measure, value, threshold) rows for the inspector."""
+        """(measure, value, threshold) rows for the inspector, each said of the head."""
         s, (dx, dy) = self.settings, self.offset
         near = ("Centre distance", hypot(dx, dy)) if s.geometry == "box" else ("Distance apart", self.box_gap)
         rows = [
-            ("Offset to the right", f"{dx:.0f} px", f"beyond ±{s.direction_margin:g}"),
-            ("Offset downwards", f"{dy:.0f} px", f"beyond ±{s.direction_margin:g}"),
+            ("Left by", f"{dx:.0f} px", f"beyond ±{s.direction_margin:g}"),
+            ("Higher by", f"{dy:.0f} px", f"beyond ±{s.direction_margin:g}"),
             (near[0], f"{near[1]:.0f} px", f"near within {s.near_distance:g}"),
             ("Gap between boxes", f"{self.box_gap:.0f} px", f"touching within {s.touch_gap:g}"),
             ("Box IoU", f"{iou(self.head.box, self.tail.box):.2f}", f"touching above {s.touch_iou:g}"),

@@ -8,6 +8,7 @@ from .. import limits
 from ..geometry import Box, Point, Size
 from ..mask import Mask
 from ..scene import Detection
+from ..settings import Settings
 from .question import Question
 from .vocabulary import Relation
 
@@ -93,6 +94,12 @@ class Graph:
     referents: dict[object, list[Node]] = field(default_factory=dict)  # for each mention, best first
     wanted_masks: dict[str, Box] = field(default_factory=dict)  # those that this graph reads, by mask key
     uses_depth: bool = False
+
+    def id_style(self, settings: Settings) -> str:
+        """On a question that geometry cannot answer, a model repeats the word on a tag in place of looking."""
+        if settings.id_style != "auto":
+            return settings.id_style
+        return "numeric" if settings.task == "vqa" and self.question.text and not self.question.asked else "class_id"
 
     def unfiltered(self) -> "Graph":
         """Every detected object and no edges, as Set-of-Mark draws them."""

@@ -60,7 +60,7 @@ def lay_out(graph: Graph, settings: Settings, with_tags: bool = True) -> Layout:
     pixel = unit(graph.size)
     field = Field(graph.size[0] / pixel, graph.size[1] / pixel, list(shapes.values()))
     regions = dict(zip(graph.nodes, field.regions, strict=True))
-    tag_text = {node: (letter(_tag_text(node, settings.id_style)),) for node in graph.nodes}
+    tag_text = {node: (letter(_tag_text(node, graph.id_style(settings))),) for node in graph.nodes}
     label_text = {edge: _label_lines(edge) for edge in graph.edges if settings.relation_labels}
     tag_size = {node: np.array([lines[0].width * TAG_FONT + 8, TAG_HEIGHT]) for node, lines in tag_text.items()}
     label_size = {edge: _label_size(lines) for edge, lines in label_text.items()}

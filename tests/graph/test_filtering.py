@@ -130,7 +130,7 @@ CUPS = scene(
         ("Is a horse behind the dog?", None, "No horse was found."),
         ("Is the horse behind the dog?", None, ""),
         ("Is the dog that is right of the plate wearing a collar?", None, ""),
-        ("What is to the right of the dog?", None, "The cup is to the right of the dog."),
+        ("What is to the right of the dog?", None, ""),
     ],
 )  # fmt: skip
 def test_what_the_graph_says(question, answer, text):
@@ -148,6 +148,21 @@ def test_a_weak_guess_is_not_drawn_where_the_question_doubts_the_thing(thing, dr
 def test_what_someone_wears_says_who_is_meant(hat, answer):
     objects = scene(*(("man", square(x, 200, 150)) for x in (100, 500)), ("hat", square(hat, 150)))
     assert evidence(build_graph(objects, "Is the man wearing a hat on the left?", OURS), OURS).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "settings", "style"),
+    [
+        ("Is the dog left of the plate?", OURS, "class_id"),
+        ("", OURS, "class_id"),
+        ("the dog", Settings(task="rec"), "class_id"),
+        ("What is left of the plate?", OURS, "numeric"),
+        ("What is left of the plate?", Settings(id_style="class_id"), "class_id"),
+        ("What is left of the plate?", PAPER, "class_id"),
+    ],
+)
+def test_tags_do_not_hand_the_model_a_word_to_repeat(question, settings, style):
+    assert build_graph(CUPS, question, settings).id_style(settings) == style
 
 
 def test_an_expression_singles_out_its_object():

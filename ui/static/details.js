@@ -12,7 +12,7 @@ const heading = (...content) =>
 
 // Fills a place with numbers from the server, once they come.
 function measured(keys, draw) {
-  const place = html("div");
+  const place = html("div", { class: "measures" });
   post(own("measures"), { keys }).then((numbers) => fill(place, draw(numbers)), complain);
   return place;
 }

@@ -11,7 +11,7 @@ export const restoreEdge = (edge) => setEdge(edge.head, edge.tail, edge.relation
 
 export const chip = (object) =>
   html("button", { type: "button", class: "chip", name: object.key, "data-object": object.key, style: `--colour: ${object.colour}` },
-    object.name, object.edited && " ✎");
+    object.name, !object.dropped && !object.name.includes("_") && ` ${object.label}`, object.edited && " ✎");
 
 const triplet = (edge) =>
   html("button", { type: "button", class: "triplet", name: edge.key, "data-edge": edge.key },
