@@ -24,6 +24,8 @@ def references(text: str, tagged: Sequence[Tagged], question: str, task: str) ->
     if not tagged:
         return []
     names = {item.name.lower(): item for item in tagged}
+    if tagged[0].name.isdigit():  # "plate 2" is the plate that is tagged 2
+        names |= {f"{item.label.lower().replace(' ', '_')}_{item.id}": item for item in tagged}
     # A bare number or letter is an ID only where it cannot be a count or a word.
     bare = task == "rec" or not COUNTING.search(question)
     patterns = [re.escape(name).replace("_", "[_ ]") for name in sorted(names, key=len, reverse=True) if "_" in name]

@@ -33,6 +33,7 @@ NAMED, NUMBERED, LETTERED = tagged("person_1", "dining_table_2"), tagged("1", "2
         ("Person_1.", NAMED, "Who?", "vqa", "person"),
         ("dog_7", NAMED, "Who?", "vqa", "dog"),
         ("2.", NUMBERED, "What is left of it?", "vqa", "dining table"),
+        ("Dining table 2.", NUMBERED, "What is left of it?", "vqa", "dining table"),
         ("2.", NUMBERED, "How many cups?", "vqa", "2"),
         ("A cat.", LETTERED, "What is it?", "vqa", "cat"),
         ("It is dining table 2.", NAMED, "", "rec", "dining_table_2"),
