@@ -104,8 +104,8 @@ class Settings(BaseModel):
     template_visual: str = _setting(
         "{question}\n{instruction}", "Prompt", "Visual template", "For a picture with ID tags.", max_length=4000)
     template_text: str = _setting(
-        "Context: {graph}\nQuestion: {question}\nAccording to the context, what is the answer? {instruction}",
-        "Prompt", "Text template", "When the graph goes along as text and has something to say.", max_length=4000)
+        "{graph}\n{question}\n{instruction}", "Prompt", "Text template",
+        "When the graph goes along as text and has something to say.", max_length=4000)
     instruction_vqa: str = _setting(
         "Answer with a single word or phrase.", "Prompt", "Question instruction",
         "Fills {instruction} for a question, under every condition.", max_length=1000)
