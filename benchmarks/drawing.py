@@ -74,7 +74,7 @@ def main():
         rows.append((our_seconds, their_seconds, overlay.to_json(), len(graph.edges) - len(overlay.graph.edges)))
         pairs.append((their_picture, picture))
         if len(pairs) == 4:
-            save_sheet(pairs, OUT / f"sheet-{len(rows):03}.jpg")
+            save_sheet(pairs, OUT / f"sheet-{len(rows):03}.png")
             pairs = []
     our_median, their_median = (median(row[side] for row in rows) for side in (0, 1))
     print(
