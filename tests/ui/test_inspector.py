@@ -49,12 +49,12 @@ def test_pointing_lights_up_everywhere_and_explains(page):
     ask(page, "Cup by plate: say plate_2, not fork_7")
     expect(answer(page, "gom").locator(".made-up")).to_have_text("fork_7")
     answer(page, "gom").locator(".mention").hover()
-    for lit in (page.locator("[data-tag='Squares:plate:1']"), chip(page, "plate_2"), triplets(page)):
+    for lit in (page.locator("[data-tag='Squares:plate:1']"), chip(page, "2 plate"), triplets(page)):
         expect(lit).to_have_class(LIT)
-    expect(chip(page, "cup_1")).not_to_have_class(LIT)
+    expect(chip(page, "1 cup")).not_to_have_class(LIT)
     page.click("[data-tag='Squares:plate:1']")
     expect(page.locator("#details")).to_contain_text(re.compile(r"Squares.*0\.90.*'plate': the same word"))
-    chip(page, "cup_1").click(modifiers=["Shift"])
+    chip(page, "1 cup").click(modifiers=["Shift"])
     expect(page.locator("#details")).to_contain_text(re.compile("right of.*-340 px.*beyond ±20"))
     answer(page, "gom").locator(".thumb").click()
     expect(page.locator("#sent pre")).to_contain_text("Answer with a single word")

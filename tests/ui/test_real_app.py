@@ -69,6 +69,7 @@ def test_teaching(visit, real_app):
     ]
     for title in titles:
         expect(page.locator(".words > h2")).to_contain_text(title)
-        expect(page.locator(".figure image[href*=depth]" if title == "Depth" else ".figure g g").first).to_be_attached()
+        shown = "image[href*=depth]" if title == "Depth" else ":is(rect, path)"
+        expect(page.locator(f".figure {shown}").first).to_be_attached()
         page.keyboard.press("ArrowRight")
     expect(page.locator(".seven .said.done")).to_have_count(7)
