@@ -3,6 +3,7 @@
 Converting takes gigabytes that are never given back, so it runs in a process of its own: this module, as a script.
 """
 
+import mmap
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from filelock import FileLock
 
@@ -51,7 +53,16 @@ def compiled(
                 raise RuntimeError(f"converting for OpenVINO failed; try openvino = false.\n{result.stderr[-2000:]}")
     precision = "bf16" if hardware.dtype == torch.bfloat16 else "f32"
     options = {"INFERENCE_PRECISION_HINT": precision, "ENABLE_CPU_PINNING": False}
-    return openvino.Core().compile_model(path, "CPU", options)
+    with path.with_suffix(".bin").open("rb") as file:
+        weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    core = openvino.Core()
+    shared = openvino.Tensor(np.frombuffer(weights, np.uint8), shared_memory=True)
+    network = core.compile_model(core.read_model(path.read_text("utf-8"), shared), "CPU", options)
+    # Compiling repacks the weights, and would leave the file's pages resident too: a gigabyte for the cpu set.
+    if sys.platform == "linux":
+        weights.madvise(mmap.MADV_DONTNEED)
+    network.mapped_weights = weights  # it may still read some, so the mapping must last as long as it does
+    return network
 
 
 if __name__ == "__main__":
