@@ -19,6 +19,7 @@ from .marks.raster import paint
 from .marks.routing import curve
 from .paths import write_whole
 from .settings import Settings
+from .wording import counted
 
 GRAPH_FORMAT = 1
 THUMBNAIL_SIDE = 320
@@ -55,7 +56,9 @@ class Overlay:
         graph, notes = self.graph, []
         objects, edges = (sum(x.dropped == TOO_MANY for x in xs) for xs in (graph.dropped_nodes, graph.dropped_edges))
         if objects or edges:
-            notes.append(f"Left out to keep the picture legible: {objects} objects and {edges} arrows.")
+            notes.append(
+                f"Left out to keep the picture legible: {counted(objects, 'object')} and {counted(edges, 'arrow')}."
+            )
         if not graph.detected:
             notes.append("Nothing was detected. Lower the confidence, or name what to look for.")
         return notes

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations
+from math import comb
 from typing import Any
 
 import cv2
@@ -17,6 +18,7 @@ from gom_core.marks import svg
 from gom_core.marks.layout import lay_out
 from gom_core.marks.palette import class_colours
 from gom_core.pipeline import prepare_answers
+from gom_core.wording import counted
 
 OBJECTS_RELATED = 6
 LISTED = 14
@@ -28,20 +30,18 @@ OPEN = (
     "{name} has no fixed list: it looks for the noun phrases of the question. The confidence of {threshold:.2f} "
     "keeps {kept} of its boxes. It finds what the other detector cannot name, and is less sure of itself."
 )
-GIVEN = (
-    "These {kept} boxes come from annotations, not from a detector. Any error that remains lies further down the line."
-)
+GIVEN = "These boxes come from annotations, not from a detector. Any error that remains lies further down the line."
 TEXTS = {
     "Fusion": "Boxes that mean the same thing are fused into one, weighted by their scores. "
-    "That leaves {objects} objects. An object that only one detector can name keeps its score.",
+    "That leaves {objects}. An object that only one detector can name keeps its score.",
     "Masks": "A segmenter turns each box into an outline. A box's centre often lies off its object, so tags, arrows "
     "and depth use the outline. Where there is none, a dashed box stands in.",
     "Depth": "A depth model estimates how near each pixel is from this one photo; brighter is nearer. The values are "
     "relative, not metres. They decide in front of and behind.",
-    "All relations": "Every pair of objects is compared for direction, depth and nearness. The {objects} objects make "
-    "{pairs} pairs; only those among the {related} strongest are drawn here. That is more than a model can use.",
-    "Filtering": "The question decides what stays: the objects that it names, and at most {k} arrows from each. "
-    "Here {kept} objects and {edges} arrows stay. The dashed objects are dropped.",
+    "All relations": "Every pair of objects is compared for direction, depth and nearness. With {objects}, that is "
+    "{pairs}; only those among the {related} strongest are drawn here. A busy photo has more than a model can use.",
+    "Filtering": "The question decides what stays: the objects that it names, and at most {k} from each. "
+    "Here {kept} and {edges} stay. The dashed objects are dropped.",
     "Marks": "Each object gets a colour for its class and an ID that the model can say. An arrow runs from the first "
     "object of a triplet to the second, in the first one's colour. All are placed together so that no text overlaps.",
     "Prompt": "The model gets the marked picture and this text. Nothing in the model is trained or changed. "
@@ -55,9 +55,13 @@ def steps(case: Case) -> list[dict[str, Any]]:
     graph, settings = case.graph(), case.settings
     colours, related = class_colours(graph.classes), _all_relations(case, graph)
     counts = {
-        "objects": len(graph.detected), "pairs": len(graph.detected) * (len(graph.detected) - 1) // 2,
-        "related": len(related.nodes), "k": settings.top_k, "kept": len(graph.nodes), "edges": len(graph.edges),
-    }  # fmt: skip
+        "objects": counted(len(graph.detected), "object"),
+        "pairs": counted(comb(len(graph.detected), 2), "pair"),
+        "related": len(related.nodes),
+        "k": counted(settings.top_k, "arrow"),
+        "kept": counted(len(graph.nodes), "object"),
+        "edges": counted(len(graph.edges), "arrow"),
+    }
 
     def boxes(nodes: list[Node], faint: bool = False) -> list[dict[str, Any]]:
         return [{"box": n.box, "label": n.label, "colour": colours[n.label], "faint": faint} for n in nodes]

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..coco import CocoFile
 from ..errors import GomError
 from ..graph.build import read_question
+from ..wording import counted
 from .options import inspector_from, settings_from
 
 
@@ -25,7 +26,7 @@ def run(options: Namespace) -> int:
             failed += 1
             print(f"gom: {error}", file=sys.stderr)
             continue
-        counts = f"{len(overlay.graph.nodes)} objects, {len(overlay.graph.edges)} relations."
+        counts = f"{counted(len(overlay.graph.nodes), 'object')}, {counted(len(overlay.graph.edges), 'relation')}."
         print(f"{options.output / name}:", counts, *overlay.notes)
     if failed:
         print(f"gom: {failed} of {len(options.photos)} photos failed.", file=sys.stderr)
