@@ -1,4 +1,4 @@
-"""Print, as JSON Lines for gom eval, a seeded sample of the GQA questions that hold no spatial word.
+"""Print, as JSON Lines for gom eval, a seeded sample of the GQA questions that name no spatial relation.
 
 python benchmarks/non_spatial.py > out/non-spatial.jsonl
 """

@@ -54,8 +54,9 @@ def score(item: Item, prediction: str, box: Box | None = None) -> float | None:
         return vqa_accuracy(prediction, item.answers)
     if item.rule == "gqa":
         return float(prediction == item.answers[0])
-    # Typed by hand: "Two.", "the left" and "Yes" stand for the same as the model's "2", "left" and "yes".
-    typed = (short_answer(answer, [], "vqa") for answer in item.answers)
-    return float(
-        any((vqa_normalised(answer) or answer) == (vqa_normalised(prediction) or prediction) for answer in typed)
-    )
+    return float(any(_as_meant(short_answer(answer, [], "vqa")) == _as_meant(prediction) for answer in item.answers))
+
+
+def _as_meant(answer: str) -> str:
+    """In a user's own file, "Two." and a spreadsheet's "2.0" stand for "2", and "the left" for "left"."""
+    return re.sub(r"(?<=\d)\.0+\b", "", vqa_normalised(answer) or answer)

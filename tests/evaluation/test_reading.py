@@ -102,6 +102,14 @@ def test_an_expression_needs_iou_0_9(box, expected):
     assert score(Item("1", "a.jpg", "cup", "rec", "box", box=(0, 0, 100, 100)), "cup_1", box) == expected
 
 
+@pytest.mark.parametrize(
+    ("typed", "prediction", "expected"),
+    [("2.0", "2", 1), ("Two.", "2", 1), ("the left", "left", 1), ("2.05", "25", 0), ("2.5", "2", 0), ("20", "2", 0)],
+)
+def test_a_users_own_answer_counts_as_it_is_meant(typed, prediction, expected):
+    assert score(Item("1", "a.jpg", "How many?", "vqa", "any", (typed,)), prediction) == expected
+
+
 def test_intervals():
     assert accuracy([1] * 8 + [0] * 2) == {"accuracy": 80, "interval": [49.02, 94.33], "count": 10}
     change = paired({"a": 0, "b": 0, "c": 1, "d": 1}, {"a": 1, "b": 1, "c": 0, "d": 1, "e": 1})
