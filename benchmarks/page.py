@@ -125,7 +125,7 @@ def real_models(browser):
         slide(page, "the same while an answer is generated")
         print("The answer was still under way:", other.post("change", {})["asking"])
         other.post("stop", {})
-    print(f"Peak memory: {megabytes(process)} MB")
+    print(f"Peak memory: {megabytes(process)} MiB")
     server.__exit__(None, None, None)
 
 
@@ -165,7 +165,7 @@ def under_load():
                 list(pool.map(visit, range(200 * batch, 200 * batch + 200)))
             files = sum(len(names) for _, _, names in os.walk(FOLDER / "temp"))
             print(
-                f"After {200 * batch + 200} visits, 30 at once: {megabytes(process, 'VmRSS')} MB, {files} temporary files",
+                f"After {200 * batch + 200} visits, 30 at once: {megabytes(process, 'VmRSS')} MiB, {files} temporary files",
                 flush=True,
             )
         httpx.get(address).raise_for_status()

@@ -28,7 +28,7 @@ def gom(folder, *arguments):
     command = [sys.executable, "-c", measure, sys.executable, "-m", "gom_core", *map(str, arguments)]
     environment = os.environ | {"PYTHONPATH": str(ROOT), "GOM_CACHE_GB": "0"}
     seconds, peak = timed(lambda: subprocess.check_output(command, cwd=folder, env=environment, text=True))
-    return f"{seconds:.1f} s, {peak.strip()} MB"
+    return f"{seconds:.1f} s, {peak.strip()} MiB"
 
 
 def crowd(folder, size):
