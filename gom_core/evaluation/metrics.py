@@ -59,4 +59,4 @@ def score(item: Item, prediction: str, box: Box | None = None) -> float | None:
 
 def _as_meant(answer: str) -> str:
     """In a user's own file, "Two." and a spreadsheet's "2.0" stand for "2", and "the left" for "left"."""
-    return re.sub(r"(?<=\d)\.0+\b", "", vqa_normalised(answer) or answer)
+    return re.sub(r"^(\d+)\.0+$", r"\1", vqa_normalised(answer) or answer)

@@ -104,7 +104,15 @@ def test_an_expression_needs_iou_0_9(box, expected):
 
 @pytest.mark.parametrize(
     ("typed", "prediction", "expected"),
-    [("2.0", "2", 1), ("Two.", "2", 1), ("the left", "left", 1), ("2.05", "25", 0), ("2.5", "2", 0), ("20", "2", 0)],
+    [
+        ("2.0", "2", 1),
+        ("Two.", "2", 1),
+        ("the left", "left", 1),
+        ("2.05", "25", 0),
+        ("2.5", "2", 0),
+        ("20", "2", 0),
+        ("1.0.5", "1.5", 0),
+    ],
 )
 def test_a_users_own_answer_counts_as_it_is_meant(typed, prediction, expected):
     assert score(Item("1", "a.jpg", "How many?", "vqa", "any", (typed,)), prediction) == expected
