@@ -25,6 +25,10 @@ def test_a_batch_goes_on_past_a_bad_photo_and_keeps_stems_apart(gom, photo, tmp_
     }
 
 
+def test_one_of_a_thing_is_counted_in_the_singular(gom, photo, tmp_path):
+    assert "2 objects, 1 relation." in gom("annotate", photo, "-q", "Is the cup left of the plate?", "-o", tmp_path)[1]
+
+
 def test_ask_prints_json(gom, photo):
     status, printed = gom("ask", photo, "-q", "Is the cup right of the plate?", "--json")
     answers = [(a["condition"], a["prediction"]) for a in json.loads(printed)["answers"]]
