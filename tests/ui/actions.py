@@ -11,9 +11,9 @@ def ask(page, question, photo=None, wait=True):
     page.fill("#question textarea", question)
     page.press("#question textarea", "Enter")
     if wait:
-        page.wait_for_function(
-            "q => import('./gom/static/store.js').then(s => s.current()?.question === q)", arg=question
-        )
+        # The predicate must not be a promise: that counts as true at once.
+        store = page.evaluate_handle("import('./gom/static/store.js')")
+        page.wait_for_function("([store, text]) => store.current()?.question === text", arg=[store, question])
         expect(page.locator("[data-condition][data-state=done][data-stale=false]")).to_have_count(3, timeout=FIRST_LOAD)
 
 

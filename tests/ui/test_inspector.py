@@ -37,7 +37,9 @@ def test_a_slider_redraws_without_models_or_photo_and_marks_answers_stale(page, 
     page.fill("input[type=number][data-setting=top_k]", "2")
     expect(answer(page, "gom")).to_have_attribute("data-stale", "false")
     assert stand_ins.calls(folder) == before
-    assert all(url.endswith("/change") for url in fetched)
+    # The models' status and the answers' thumbnails arrive on their own time, slider or not.
+    thumbnails = page.locator("#answers img").evaluate_all("images => images.map(image => image.src)")
+    assert {url.rsplit("/", 1)[1] for url in fetched if url not in thumbnails} - {"models"} == {"change"}
 
 
 def test_the_paper_method_sets_its_values(page):
