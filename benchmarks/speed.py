@@ -12,9 +12,8 @@ from types import SimpleNamespace
 
 import cv2
 import numpy as np
-import torch
-import transformers as hf
 from common import COCO, coco_photos, matches, timed
+from plain import DEVICE, PlainMlm, PlainPerception
 
 from gom_core import CocoFile, Inspector, Overlay, Photo, Settings
 from gom_core.answering.asking import generate
@@ -22,50 +21,19 @@ from gom_core.graph.build import build_graph
 from gom_core.perception import Job
 from gom_core.scene import Scene
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+PLAIN_MODELS = ("facebook/detr-resnet-50", "google/owlvit-base-patch32", "facebook/sam-vit-base", "Intel/dpt-large")
 CONFIDENCE = 0.9
 
 
-class Plain:
-    """Each model called as its model card shows."""
-
-    def __init__(self, mlm):
-        def load(kind, name):
-            return hf.AutoProcessor.from_pretrained(name), kind.from_pretrained(name, dtype=torch.float32).to(DEVICE)
-
-        self.detr = load(hf.AutoModelForObjectDetection, "facebook/detr-resnet-50")
-        self.owl = load(hf.AutoModelForZeroShotObjectDetection, "google/owlvit-base-patch32")
-        self.sam = load(hf.SamModel, "facebook/sam-vit-base")
-        self.dpt = load(hf.AutoModelForDepthEstimation, "Intel/dpt-large")
-        self.mlm, self.tiling = load(hf.AutoModelForImageTextToText, mlm.model), mlm.options
-
-    @staticmethod
-    def call(pair, **inputs):
-        prepared = pair[0](**inputs, return_tensors="pt").to(DEVICE)
-        return prepared, pair[1](**prepared)
-
-    @torch.inference_mode()
-    def perceive(self, image, phrases):
-        outputs = self.call(self.detr, images=image)[1]
-        found = self.detr[0].post_process_object_detection(outputs, CONFIDENCE, [image.size[::-1]])[0]
-        names, boxes = self.detr[1].config.id2label, found["boxes"].tolist()
-        objects = [SimpleNamespace(label=names[int(n)], box=b) for n, b in zip(found["labels"], boxes, strict=True)]
-        self.call(self.owl, images=image, text=[phrases])
-        prepared, outputs = self.call(self.sam, images=image, input_boxes=[boxes or [[0, 0, 9, 9]]])
-        sizes = prepared["original_sizes"], prepared["reshaped_input_sizes"]
-        masks = self.sam[0].post_process_masks(outputs.pred_masks, *sizes)[0]
-        best = outputs.iou_scores[0].argmax(-1)
-        for index, item in enumerate(objects):
-            item.pixels, item.score = masks[index, best[index]].cpu().numpy(), float(found["scores"][index])
-        return objects, self.call(self.dpt, images=image)[1].predicted_depth[0].cpu().numpy()
-
-    @torch.inference_mode()
-    def answer(self, prompt):
-        processor, model = self.mlm
-        chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": prompt.text}]}]
-        text = processor.apply_chat_template(chat, add_generation_prompt=True)
-        inputs = processor(text=text, images=[prompt.picture], return_tensors="pt", **self.tiling).to(DEVICE)
-        return model.generate(**inputs, max_new_tokens=32, do_sample=False)
+def plain_calls(plain, image, phrases):
+    found = plain.detect(image, CONFIDENCE)
+    plain.search(image, phrases)
+    masks = plain.segment(image, [box for _, box, _ in found])
+    objects = [
+        SimpleNamespace(label=label, box=box, score=score, pixels=pixels)
+        for (label, box, score), pixels in zip(found, masks, strict=True)
+    ]
+    return objects, plain.depth(image)
 
 
 def to_overlay(inspector, job):
@@ -110,7 +78,8 @@ def same_depth_order(a, b, masks, size):
 
 def main(count):
     inspector, annotations = Inspector("cpu"), CocoFile.open(COCO / "instances.json")
-    plain, settings = Plain(inspector.models.mlm(None).spec), Settings(depth="on")
+    plain, mlm = PlainPerception(*PLAIN_MODELS), PlainMlm(inspector.models.mlm(None).spec)
+    settings = Settings(depth="on")
     times, found, overlaps, orders, true_count = [], [0, 0], [[], []], [], 0
     for number, path in enumerate(coco_photos("val2017")[: count + 1]):
         photo = Photo.open(path)
@@ -118,7 +87,7 @@ def main(count):
         a, b, c = [*dict.fromkeys([*(d.label for d in truth.detections), "window", "tree", "wall"])][:3]
         question = f"Is the {a} to the left of the {b}?"
         row = {}
-        row["plain"], (objects, depth) = timed(lambda: plain.perceive(photo.preview, [a, b]))  # noqa: B023
+        row["plain"], (objects, depth) = timed(lambda: plain_calls(plain, photo.preview, [a, b]))  # noqa: B023
         # Masks for every detected object, as the plain calls make, though the question needs only two.
         row["first"], row["finished"], scene = to_overlay(
             inspector, Job(photo, Scene(photo.size), question, settings, masks="detected")
@@ -126,7 +95,7 @@ def main(count):
         row["new question"] = to_overlay(inspector, Job(photo, scene, f"Is the small {c} behind the {a}?", settings))[1]
         answers = inspector.prepare(Job(photo, scene, question, settings), ["raw", "som", "gom"])
         row["answers"] = timed(lambda: list(generate(inspector.models, answers)))[0]  # noqa: B023
-        row["plain answers"] = timed(lambda: [plain.answer(answer.prompt) for answer in answers])[0]  # noqa: B023
+        row["plain answers"] = timed(lambda: [mlm.answer(answer.prompt) for answer in answers])[0]  # noqa: B023
         if not number:  # it loads the models and warms them up
             continue
         times.append(row)
