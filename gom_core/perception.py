@@ -170,9 +170,15 @@ class Perception:
 
     def _embed(self, scene: Scene, words: list[str]) -> Scene:
         resident = self._models().words
-        vectors = resident.get().embed(words)
-        vectors = (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float16)
-        return _grown(scene, resident, vectors=scene.vectors | dict(zip(words, vectors, strict=True)))
+        keys = {word: f"{resident.identity} word {word}" for word in words}
+        known = {word: arrays["vector"] for word in words if (arrays := self.cache.get(keys[word]))}
+        if new := [word for word in words if word not in known]:
+            vectors = resident.get().embed(new)
+            vectors = (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float16)
+            for word, vector in zip(new, vectors, strict=True):
+                known[word] = vector
+                self.cache.put(keys[word], {"vector": vector}, persist=False)
+        return _grown(scene, resident, vectors=scene.vectors | {word: known[word] for word in words})
 
     def _depth(self, photo: Photo, scene: Scene) -> Scene:
         resident = self._models().depth

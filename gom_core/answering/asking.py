@@ -13,7 +13,6 @@ from ..models.resident import Models
 from .answer import Answer
 
 log = logging.getLogger(__name__)
-GPU_BATCH = 8
 REFRESH_SECONDS = 0.15
 
 
@@ -34,7 +33,7 @@ def generate(models: Models, answers: Sequence[Answer], stop: Event | None = Non
         resident = models.mlm(first.model)
         # A batch shares its random numbers, so sampled answers run alone to follow from their seed.
         batched = resident.spec.adapter == "transformers" and not first.decoding.temperature
-        size = GPU_BATCH if batched and resident.hardware.device == "cuda" else 1
+        size = resident.hardware.answers_at_once if batched else 1
         for start in range(0, len(group), size):
             batch = group[start : start + size]
             jobs[models.mlm_lanes[first.model].submit(partial(_run, models, batch, stop))] = batch

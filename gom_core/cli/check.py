@@ -40,6 +40,10 @@ def run(options: Namespace) -> int:
     print(f"\n{example.question}", *result.overlay.triplets, sep="\n")
     for answer in result.answers:
         print(f"{answer.condition:16} {answer.error or answer.text} ({answer.seconds:.2f} s)")
+    if models.segmenter.hardware.device == "cuda":
+        import torch
+
+        print(f"\nPeak memory on {torch.cuda.get_device_name()}: {torch.cuda.max_memory_reserved() >> 20:,} MB")
     wrong = [answer for answer in result.answers if not answer.prediction]
     if result.overlay.evidence.answer != "no":
         print("The graph should say no: in this photo the spoon is to the right of the cup.")

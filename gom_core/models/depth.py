@@ -1,5 +1,6 @@
 """Monocular depth through transformers: DPT, Depth Anything and the like."""
 
+from math import log
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from .hardware import Hardware
 from .network import Network, pretrained
 
 METRIC_TYPES = {"zoedepth", "glpn", "depth_pro"}
+# A card spends 0.1 s planning each new shape, so a photo is stretched to the nearest of these.
+ASPECTS = (9 / 16, 2 / 3, 3 / 4, 1, 4 / 3, 3 / 2, 16 / 9)
 
 
 def _estimate(model: Any, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
@@ -24,7 +27,7 @@ class TransformersDepth:
         metric = config.model_type in METRIC_TYPES or getattr(config, "depth_estimation_type", None) == "metric"
         self.metric = spec.options.get("metric", metric)
         self.processor = pretrained(AutoImageProcessor, spec)
-        self.options = {"size": {"height": spec.side, "width": spec.side}} if spec.side else {}
+        self.hardware, self.side = hardware, spec.side
         shape = self._pixels(Image.new("RGB", (64, 64))).shape
         self.network = Network(
             spec, hardware, lambda: pretrained(AutoModelForDepthEstimation, spec), _estimate, [shape]
@@ -37,4 +40,10 @@ class TransformersDepth:
         return 1 / np.maximum(depth, 1e-3) if self.metric else depth
 
     def _pixels(self, image: Image.Image) -> torch.Tensor:
-        return self.processor(images=image, return_tensors="pt", **self.options)["pixel_values"]
+        options: dict[str, Any] = {"size": {"height": self.side, "width": self.side}} if self.side else {}
+        if getattr(self.processor, "keep_aspect_ratio", False):
+            aspect = min(ASPECTS, key=lambda aspect: abs(log(aspect * image.height / image.width)))
+            short = self.side or self.processor.size["height"]
+            size = {"height": round(short * max(1, 1 / aspect)), "width": round(short * max(1, aspect))}
+            options = {"size": size, "keep_aspect_ratio": False}
+        return self.processor(images=image, **options, **self.hardware.pixels)["pixel_values"]

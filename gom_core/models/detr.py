@@ -24,7 +24,7 @@ def _detect(model: Any, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
 
 class TransformersDetector:
     def __init__(self, spec: ModelSpec, hardware: Hardware) -> None:
-        self.side = spec.side
+        self.side, self.hardware = spec.side, hardware
         self.processor = pretrained(AutoImageProcessor, spec)
         self.names = pretrained(AutoConfig, spec).id2label
         self.network = Network(
@@ -38,7 +38,7 @@ class TransformersDetector:
             scale = min(self.side / min(image.size), self.side * 5 / 3 / max(image.size))
             width, height = (max(64, round(length * scale / 32) * 32) for length in image.size)
             image = image.resize((width, height), Image.Resampling.BILINEAR)
-        pixels = self.processor(images=image, do_resize=not self.side, return_tensors="pt")["pixel_values"]
+        pixels = self.processor(images=image, do_resize=not self.side, **self.hardware.pixels)["pixel_values"]
         logits, boxes = self.network(pixels)
         outputs = SimpleNamespace(logits=logits, pred_boxes=boxes)
         found = self.processor.post_process_object_detection(outputs, threshold=0.0)[0]

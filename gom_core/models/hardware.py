@@ -1,7 +1,7 @@
 """Which device and precision the models use."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 
 import torch
@@ -9,6 +9,7 @@ import torch
 from ..errors import GomError
 
 GPU_SET_BYTES = 23 * 10**9
+LARGE_CARD_BYTES = 30 * 10**9
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,25 @@ class Hardware:
     device: str
     dtype: torch.dtype  # never fp16: Gemma 3 and Qwen-VL give garbled answers in it
     openvino: bool = False
+    cuda_graphs: bool = field(default=False, repr=False)  # no part of a model's identity: the outputs are the same
 
     def __str__(self) -> str:
         return f"{self.device}, {str(self.dtype).removeprefix('torch.')}"
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    @property
+    def answers_at_once(self) -> int:
+        """Beside the gpu set, eight pictures at once do not fit in 24 GB."""
+        if self.device != "cuda":
+            return 1
+        return 8 if _card_bytes() >= LARGE_CARD_BYTES else 4
+
+    @property
+    def pixels(self) -> dict[str, str]:
+        """Arguments for an image processor. A card resizes a photo several times faster than a CPU."""
+        return {"return_tensors": "pt"} | ({"device": "cuda"} if self.device == "cuda" else {})
 
 
 def detect(device: str = "auto") -> Hardware:
@@ -32,15 +46,25 @@ def detect(device: str = "auto") -> Hardware:
         raise GomError(f"The model set asks for device = '{device}', which PyTorch does not find here.")
     if device == "cuda":
         bf16 = torch.cuda.get_device_capability()[0] >= 8
+        # cuDNN's attention plans anew for each length of input, which takes longer than the attention does.
+        torch.backends.cuda.enable_cudnn_sdp(False)
     else:
         bf16 = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
     dtype = torch.bfloat16 if bf16 and os.environ.get("GOM_PRECISION") != "fp32" else torch.float32
-    return Hardware(device, dtype, openvino=device == "cpu" and find_spec("openvino") is not None)
+    return Hardware(
+        device,
+        dtype,
+        openvino=device == "cpu" and find_spec("openvino") is not None,
+        cuda_graphs=device == "cuda" and os.environ.get("GOM_CUDA_GRAPHS") != "0",
+    )
 
 
 def best_set() -> str:
-    roomy = torch.cuda.is_available() and torch.cuda.get_device_properties(0).total_memory >= GPU_SET_BYTES
-    return "gpu" if roomy else "cpu"
+    return "gpu" if torch.cuda.is_available() and _card_bytes() >= GPU_SET_BYTES else "cpu"
+
+
+def _card_bytes() -> int:
+    return torch.cuda.get_device_properties(0).total_memory
 
 
 def weight_bytes(module: torch.nn.Module) -> int:

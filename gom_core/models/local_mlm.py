@@ -11,6 +11,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 from transformers.modeling_outputs import BaseModelOutput
 
 from .catalog import ModelSpec
+from .cuda_graphs import UNDISTURBED
 from .hardware import Hardware, weight_bytes
 from .network import Network, pretrained
 from .protocols import Decoding, Request
@@ -60,14 +61,15 @@ class TransformersMlm:
             return torch.full((len(tokens),), stop.is_set(), device=tokens.device)
 
         sampling = {"temperature": decoding.temperature, "top_p": decoding.top_p, "top_k": 0}
-        torch.manual_seed(decoding.seed)
-        tokens = self.model.generate(
-            **inputs,
-            max_new_tokens=decoding.max_tokens,
-            do_sample=decoding.temperature > 0,
-            stopping_criteria=[after_each_token],
-            **(sampling if decoding.temperature > 0 else {}),
-        )
+        with UNDISTURBED:
+            torch.manual_seed(decoding.seed)
+            tokens = self.model.generate(
+                **inputs,
+                max_new_tokens=decoding.max_tokens,
+                do_sample=decoding.temperature > 0,
+                stopping_criteria=[after_each_token],
+                **(sampling if decoding.temperature > 0 else {}),
+            )
         return texts(tokens)
 
     def _plain(self, request: Request) -> str:

@@ -9,11 +9,10 @@ import transformers
 
 from ..paths import cache_dir
 from .catalog import ModelSpec
+from .cuda_graphs import Forward, Replayed
 from .hardware import Hardware, weight_bytes
 from .identity import fingerprint
 from .openvino_cache import compiled
-
-Forward = Callable[..., tuple[torch.Tensor, ...]]
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -23,12 +22,22 @@ def pretrained(kind: Any, spec: ModelSpec, **options: Any) -> Any:
     return kind.from_pretrained(spec.model, revision=spec.revision, **options)
 
 
+def on_device(spec: ModelSpec, hardware: Hardware, forward: Forward) -> Forward:
+    """`forward` in the hardware's precision and at its best speed, giving float32. It must depend on tensors alone."""
+
+    def in_precision(*inputs: torch.Tensor) -> Sequence[torch.Tensor]:
+        with hardware.autocast():
+            return [output.float() for output in forward(*inputs)]
+
+    return Replayed(spec.title, in_precision) if hardware.cuda_graphs else in_precision
+
+
 class _Part(torch.nn.Module):
     def __init__(self, model: torch.nn.Module, run: Forward) -> None:
         super().__init__()
         self.model, self.run = model, run
 
-    def forward(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    def forward(self, *inputs: torch.Tensor) -> Sequence[torch.Tensor]:
         return self.run(self.model, *inputs)
 
 
@@ -55,13 +64,12 @@ class Network:
             self.compiled = compiled(path, spec, lambda: _Part(load(), run).eval(), shapes, hardware)
             self.bytes = path.with_suffix(".bin").stat().st_size * hardware.dtype.itemsize // 2
         else:
-            self.part = _Part(load(), run).eval().to(hardware.device)
-            self.bytes = weight_bytes(self.part)
+            part = _Part(load(), run).eval().to(hardware.device)
+            self.forward, self.bytes = on_device(spec, hardware, part), weight_bytes(part)
 
     @torch.inference_mode()
-    def __call__(self, *inputs: torch.Tensor) -> list[torch.Tensor]:
+    def __call__(self, *inputs: torch.Tensor) -> Sequence[torch.Tensor]:
         if self.compiled:
             outputs = self.compiled([np.ascontiguousarray(tensor.float()) for tensor in inputs]).to_tuple()
             return [torch.from_numpy(output) for output in outputs]
-        with self.hardware.autocast():
-            return [output.float() for output in self.part(*(tensor.to(self.hardware.device) for tensor in inputs))]
+        return self.forward(*(tensor.to(self.hardware.device) for tensor in inputs))

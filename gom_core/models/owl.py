@@ -1,6 +1,7 @@
 """OWL-ViT and OWLv2: the photo is encoded once, and each phrase is scored against that."""
 
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from .catalog import ModelSpec
 from .hardware import Hardware, weight_bytes
-from .network import Network, pretrained
+from .network import Network, on_device, pretrained
 from .protocols import Arrays, Found
 
 
@@ -19,19 +20,25 @@ def _embed(model: Any, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
     return (model.image_embedder(pixels)[0],)
 
 
+def _read(model: Any, tokens: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    return (getattr(model, model.config.model_type).get_text_features(tokens).pooler_output[None],)
+
+
 class OwlDetector:
     def __init__(self, spec: ModelSpec, hardware: Hardware) -> None:
-        self.device = hardware.device
+        self.hardware, self.device = hardware, hardware.device
         self.processor = pretrained(AutoProcessor, spec)
         self.model = pretrained(AutoModelForZeroShotObjectDetection, spec).to(self.device)
         side = self.model.config.vision_config.image_size
         self.network = Network(spec, hardware, lambda: self.model, _embed, [(1, 3, side, side)])
         self.bytes = weight_bytes(self.model)
+        self._read = on_device(spec, replace(hardware, dtype=torch.float32), partial(_read, self.model))
         self._query = lru_cache(2048)(self._embed_phrase)
 
     @torch.inference_mode()
     def encode(self, image: Image.Image) -> Arrays:
-        (feature_map,) = self.network(self.processor.image_processor(images=image, return_tensors="pt")["pixel_values"])
+        pixels = self.processor.image_processor(images=image, **self.hardware.pixels)["pixel_values"]
+        (feature_map,) = self.network(pixels)
         features = feature_map.flatten(1, 2)
         boxes = box_convert(self.model.box_predictor(features, feature_map)[0], "cxcywh", "xyxy").cpu().numpy()
         if self.model.config.model_type == "owlv2":
@@ -41,7 +48,7 @@ class OwlDetector:
 
     @torch.inference_mode()
     def find(self, encoding: Arrays, phrase: str) -> Found:
-        features = torch.tensor(encoding["features"], device=self.device).float()
+        features = torch.as_tensor(encoding["features"], device=self.device).float()
         scores = self.model.class_predictor(features, self._query(phrase))[0].sigmoid().flatten().cpu().numpy()
         best = np.argsort(-scores, kind="stable")[:50]
         return Found(boxes=encoding["boxes"][best], scores=scores[best], labels=np.full(len(best), phrase))
@@ -49,5 +56,4 @@ class OwlDetector:
     def _embed_phrase(self, phrase: str) -> torch.Tensor:
         limit = self.model.config.text_config.max_position_embeddings
         tokens = self.processor.tokenizer(f"a photo of a {phrase}", truncation=True, max_length=limit)["input_ids"]
-        towers = getattr(self.model, self.model.config.model_type)
-        return towers.get_text_features(torch.tensor([tokens], device=self.device)).pooler_output[None]
+        return self._read(torch.tensor([tokens], device=self.device))[0]

@@ -1,6 +1,7 @@
 """SAM, SAM 2 and SAM-HQ through transformers: one costly encoding, then cheap prompts."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import cv2
@@ -13,11 +14,11 @@ from ..errors import GomError
 from ..geometry import Box, Point, Size
 from .catalog import ModelSpec
 from .hardware import Hardware, weight_bytes
-from .network import Network, pretrained
+from .network import Network, on_device, pretrained
 from .protocols import Arrays
 
 CLASSES = {"sam": "SamModel", "sam_hq": "SamHQModel", "sam2": "Sam2Model", "sam2_video": "Sam2Model"}
-GPU_BATCH = 32
+GPU_BATCH = 8
 
 
 def _encode(model: Any, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
@@ -34,6 +35,14 @@ def _embedding_arguments(model: Any, parts: Sequence[torch.Tensor]) -> dict[str,
     return {"image_embeddings": list(parts) if len(parts) > 1 else parts[0]}
 
 
+def _decode(model: Any, corners: torch.Tensor, *parts: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    """The best mask's logits for each prompt, which is one point or a box's two corners."""
+    clicks = corners.shape[1] == 1
+    prompt = {"input_points": corners[None]} if clicks else {"input_boxes": corners.flatten(1)[None]}
+    outputs = model(**_embedding_arguments(model, [part.float() for part in parts]), **prompt, multimask_output=clicks)
+    return (outputs.pred_masks[0, torch.arange(len(corners), device=corners.device), outputs.iou_scores[0].argmax(-1)],)
+
+
 class TransformersSam:
     def __init__(self, spec: ModelSpec, hardware: Hardware) -> None:
         config = pretrained(transformers.AutoConfig, spec)
@@ -44,10 +53,11 @@ class TransformersSam:
         self.model = pretrained(getattr(transformers, CLASSES[config.model_type]), spec).to(hardware.device)
         self.side = config.prompt_encoder_config.image_size
         self.network = Network(spec, hardware, lambda: self.model, _encode, [(1, 3, self.side, self.side)])
+        self.decode = on_device(spec, hardware, partial(_decode, self.model))
         self.bytes = weight_bytes(self.model)
 
     def encode(self, image: Image.Image) -> Arrays:
-        inputs = self.processor(images=image, return_tensors="pt")
+        inputs = self.processor(images=image, **self.hardware.pixels)
         parts = self.network(inputs["pixel_values"])
         # SAM pads to a square and SAM 2 stretches. `extent` is the width and height that the photo takes up.
         height, width = inputs["reshaped_input_sizes"][0] if "reshaped_input_sizes" in inputs else (self.side,) * 2
@@ -57,17 +67,13 @@ class TransformersSam:
     @torch.inference_mode()
     def segment(self, encoding: Arrays, prompts: Sequence[Box] | Sequence[Point], frame: Size) -> list[np.ndarray]:
         device, extent = self.hardware.device, encoding["extent"]
-        parts = [torch.tensor(encoding[f"part{index}"], device=device).float() for index in range(len(encoding) - 1)]
+        parts = [torch.as_tensor(encoding[f"part{index}"], device=device) for index in range(len(encoding) - 1)]
         corners = torch.tensor(np.reshape(prompts, (len(prompts), -1, 2)) * extent, dtype=torch.float32, device=device)
-        clicks = corners.shape[1] == 1
-        masks = []
-        # One at a time on a CPU, where a batch is no faster and would make a mask depend on its neighbours.
-        for batch in corners.split(1 if device == "cpu" else GPU_BATCH):
-            prompt = {"input_points": batch[None]} if clicks else {"input_boxes": batch.flatten(1)[None]}
-            with self.hardware.autocast():
-                outputs = self.model(**_embedding_arguments(self.model, parts), **prompt, multimask_output=clicks)
-            best = outputs.pred_masks[0, torch.arange(len(batch)), outputs.iou_scores[0].argmax(-1)]
-            masks += [_to_frame(logits, extent / self.side, frame) for logits in best.float().cpu().numpy()]
+        # Batches are all one size, so that a mask does not depend on how many others are asked for with it.
+        size, masks = 1 if device == "cpu" else GPU_BATCH, []
+        for batch in corners.split(size):
+            (best,) = self.decode(torch.cat([batch, batch[-1:].expand(size - len(batch), -1, -1)]), *parts)
+            masks += [_to_frame(logits, extent / self.side, frame) for logits in best[: len(batch)].cpu().numpy()]
         return masks
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,18 +12,26 @@ from PIL import Image
 
 from gom_core import GomError
 from gom_core.models.catalog import ModelSpec, adapter_class, load_set
-from gom_core.models.hardware import Hardware
+from gom_core.models.hardware import Hardware, best_set
 from gom_core.models.protocols import Decoding, Request
 from gom_core.models.resident import Resident
 from tests.stand_ins import still_life
 
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
 WIDE = still_life().crop((0, 100, 640, 420))
 TINY = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
-def adapter(name, model, **fields):
-    spec = ModelSpec(adapter=name, model=str(model), **fields)
-    return adapter_class(spec)(spec, Hardware("cpu", torch.float32))
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_cuda)])
+def adapter(request, monkeypatch):
+    """Builds an adapter on each device. What the library gives is worked out on the CPU."""
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
+
+    def build(name, model, **fields):
+        spec = ModelSpec(adapter=name, model=str(model), **fields)
+        return adapter_class(spec)(spec, Hardware(request.param, torch.float32))
+
+    return build
 
 
 def saved(folder, model, *processors):
@@ -39,7 +48,7 @@ def seeded(tmp_path, monkeypatch):
         yield
 
 
-def test_owlv2_boxes_are_those_of_the_library_on_a_wide_photo(tmp_path):
+def test_owlv2_boxes_are_those_of_the_library_on_a_wide_photo(adapter, tmp_path):
     config = hf.Owlv2Config(
         text_config=TINY,
         vision_config=TINY | {"image_size": 64, "patch_size": 16},
@@ -57,7 +66,7 @@ def test_owlv2_boxes_are_those_of_the_library_on_a_wide_photo(tmp_path):
     assert owl.find(encoding, "cup")["scores"] == pytest.approx(np.sort(expected["scores"].numpy())[::-1], abs=1e-3)
 
 
-def test_rt_detr_gives_the_librarys_detections(tmp_path):
+def test_rt_detr_gives_the_librarys_detections(adapter, tmp_path):
     backbone = hf.RTDetrResNetConfig(depths=[1] * 4, hidden_sizes=[16, 32, 64, 128], out_indices=[2, 3, 4])
     config = hf.RTDetrV2Config(
         backbone_config=backbone,
@@ -67,7 +76,11 @@ def test_rt_detr_gives_the_librarys_detections(tmp_path):
         id2label={0: "cup", 1: "diningtable"},
     )
     processor = hf.RTDetrImageProcessor(size={"height": 128, "width": 128})
-    model = saved(tmp_path, hf.RTDetrV2ForObjectDetection(config), processor)
+    model = hf.RTDetrV2ForObjectDetection(config)
+    for layer in model.modules():  # as they come, the weights are so small that every score is a tie
+        if isinstance(layer, torch.nn.Conv2d):
+            torch.nn.init.kaiming_normal_(layer.weight)
+    model = saved(tmp_path, model, processor)
     expected = processor.post_process_object_detection(
         model(**processor(images=WIDE, return_tensors="pt")), 0, [(320, 640)]
     )[0]
@@ -76,7 +89,7 @@ def test_rt_detr_gives_the_librarys_detections(tmp_path):
     assert found["labels"].tolist() == [["cup", "dining table"][label] for label in expected["labels"]]
 
 
-def test_sam_hq_gives_the_mask_of_a_whole_forward_pass(tmp_path):
+def test_sam_hq_gives_the_mask_of_a_whole_forward_pass(adapter, tmp_path):
     vision = {
         "hidden_size": 32,
         "num_hidden_layers": 2,
@@ -105,7 +118,7 @@ def test_sam_hq_gives_the_mask_of_a_whole_forward_pass(tmp_path):
 
 
 @pytest.mark.parametrize(("kind", "rises"), [("relative", True), ("metric", False)])
-def test_depth_anything_is_higher_for_nearer(tmp_path, kind, rises):
+def test_depth_anything_is_higher_for_nearer(adapter, tmp_path, kind, rises):
     backbone = hf.Dinov2Config(
         hidden_size=32,
         num_hidden_layers=4,
@@ -119,13 +132,16 @@ def test_depth_anything_is_higher_for_nearer(tmp_path, kind, rises):
     )
     processor = hf.DPTImageProcessor(size={"height": 56, "width": 56}, keep_aspect_ratio=True, ensure_multiple_of=14)
     model = saved(tmp_path, hf.DepthAnythingForDepthEstimation(config), processor)
-    raw = model(**processor(images=WIDE, return_tensors="pt")).predicted_depth[0].numpy().ravel()
-    depth = adapter("depth", tmp_path).estimate(WIDE).ravel()
-    assert raw.std() > 0
+    raw = model(**processor(images=still_life(), return_tensors="pt")).predicted_depth[0].numpy().ravel()
+    estimator = adapter("depth", tmp_path)
+    depth = estimator.estimate(still_life()).ravel()
+    assert raw.std() > 0 and raw.shape == depth.shape
     assert (depth[raw.argmax()] > depth[raw.argmin()]) == rises
+    shapes = [estimator.estimate(Image.new("RGB", size)).shape for size in ((1600, 16), (16, 1600), (1, 1))]
+    assert shapes == [(56, 98), (98, 56), (56, 56)]
 
 
-def test_qwen_vl_answers_a_batch_as_it_answers_one_by_one(tmp_path):
+def test_qwen_vl_answers_a_batch_as_it_answers_one_by_one(adapter, tmp_path):
     tokenizer = hf.AutoTokenizer.from_pretrained("HuggingFaceTB/SmolVLM-500M-Instruct")
     tokenizer.add_special_tokens(
         {"additional_special_tokens": ["<|vision_start|>", "<|image_pad|>", "<|video_pad|>", "<|vision_end|>"]}
@@ -161,7 +177,7 @@ def test_qwen_vl_answers_a_batch_as_it_answers_one_by_one(tmp_path):
     assert together == list(streamed.values()) and together[0] != together[1]
 
 
-def test_yolo_gets_rgb_and_gives_shares_of_the_photo(tmp_path, monkeypatch):
+def test_yolo_gets_rgb_and_gives_shares_of_the_photo(adapter, tmp_path, monkeypatch):
     monkeypatch.setenv("YOLO_OFFLINE", "true")
     monkeypatch.setenv("YOLO_CONFIG_DIR", str(tmp_path))
     ultralytics = pytest.importorskip("ultralytics", reason="needs the yolo extra")
@@ -174,13 +190,13 @@ def test_yolo_gets_rgb_and_gives_shares_of_the_photo(tmp_path, monkeypatch):
     yolo.model.predictor.model.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
     yolo.detect(Image.new("RGB", (640, 320), "red"))
     assert seen[0][0, :, 160, 320].tolist() == [1, 0, 0]
-    expected = yolo.model.predict(WIDE, conf=0.05, verbose=False)[0].boxes.xyxy.numpy()
+    expected = yolo.model.predict(WIDE, conf=0.05, verbose=False)[0].boxes.xyxy.cpu().numpy()
     assert len(expected) and found["boxes"] * (640, 320, 640, 320) == pytest.approx(expected, abs=0.1)
     assert set(found["labels"]) == {"3"}
     assert not ultralytics.utils.ONLINE  # which is what its usage events are gated on
 
 
-def test_the_original_sam_hq_gives_its_predictors_mask(tmp_path):
+def test_the_original_sam_hq_gives_its_predictors_mask(adapter, tmp_path):
     library = pytest.importorskip("segment_anything_hq", reason="needs the sam-hq extra")
     model = library.sam_model_registry["vit_tiny"]()
     torch.save(model.state_dict(), tmp_path / "untrained.pth")
@@ -193,7 +209,7 @@ def test_the_original_sam_hq_gives_its_predictors_mask(tmp_path):
     assert (mask & expected).sum() / (mask | expected).sum() > 0.98
 
 
-def test_fasttext_is_memory_mapped(tmp_path):
+def test_fasttext_is_memory_mapped(adapter, tmp_path):
     pytest.importorskip("gensim", reason="needs the fasttext extra")
     (tmp_path / "words.vec").write_text("2 2\ndining 2 0\ntable 0 1\n")
     words = adapter("fasttext", tmp_path / "words.vec")
@@ -221,6 +237,13 @@ def test_a_model_that_cannot_load_says_what_to_do_and_not_where_it_lies(tmp_path
     with pytest.raises(GomError, match="Check its name") as raised:
         Resident("depth", ModelSpec(adapter="depth", model=str(tmp_path)), "cpu").get()
     assert str(tmp_path.parent) not in str(raised.value)
+
+
+@pytest.mark.parametrize(("gigabytes", "chosen", "at_once"), [(15.8, "cpu", 4), (23.6, "gpu", 4), (85, "gpu", 8)])
+def test_the_set_and_the_batch_fit_the_card(monkeypatch, gigabytes, chosen, at_once):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: SimpleNamespace(total_memory=gigabytes * 1e9))
+    assert (best_set(), Hardware("cuda", torch.bfloat16).answers_at_once) == (chosen, at_once)
 
 
 def test_a_set_may_extend_a_bundled_one(tmp_path):
