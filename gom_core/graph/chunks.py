@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from . import lexicon
 from . import vocabulary as words
+from .parts_of_speech import acts_on_something, completes_a_name, is_also_a_thing, is_noun, is_verb
 from .vocabulary import Term
 
 
@@ -31,16 +32,19 @@ def split(text: str) -> list[Chunk]:
         if (
             tokens[index] in ("side", "corner", "front", "back")
             and content[index + 1]
-            and _is_noun(str(tokens[index + 1]))
+            and is_noun(str(tokens[index + 1]))
         ):
             content[index] = not (index and isinstance(tokens[index - 1], Term))
     for index, (before, token) in enumerate(pairwise(tokens), 1):  # "the can", "trash can"
         if token == "can" and (before in ("the", "a") or lexicon.is_thing(f"{before} can")):
             content[index] = True
+    for index in range(1, len(tokens) - 1):
+        if acts_on_something(*tokens[index - 1 : index + 2]):
+            content[index] = False
     for is_content, group in groupby(zip(content, tokens, strict=True), lambda pair: pair[0]):
         run = [token for _, token in group]
         if is_content:
-            chunks += _noun_phrases([str(word) for word in run], chunks[-1] if chunks else "")
+            chunks += _noun_phrases([str(word) for word in run], chunks[-1] if chunks else "", tokens)
         else:
             chunks += [Mention(noun, noun) if (noun := words.PRONOUNS.get(str(w))) else w for w in run]
     return chunks
@@ -74,17 +78,25 @@ def _is_content(token: Term | str) -> bool:
     return isinstance(token, str) and token[0].isalpha() and token not in words.FUNCTION_WORDS | words.PRONOUNS.keys()
 
 
-def _noun_phrases(run: list[str], before: Chunk) -> list[Chunk]:
+def _noun_phrases(run: list[str], before: Chunk, sentence: list[Term | str]) -> list[Chunk]:
     """A run of content words holds noun phrases, with verbs between them: "happy woman holding beer"."""
     determined = before in words.DEFINITE | words.INDEFINITE and before != "that"
     for index, word in enumerate(run):
         if index and lexicon.is_thing(lexicon.singular(f"{run[index - 1]} {word}")):
             continue
-        after_noun = any(map(_is_noun, run[:index]))
+        if is_also_a_thing(word) and run[index + 1 :] and lexicon.is_thing(lexicon.singular(" ".join(run[index:][:2]))):
+            continue  # "plastic cutting board"
+        if index and completes_a_name(run[index - 1], word, sentence):
+            continue
+        after_noun = any(map(is_noun, run[:index]))
         opens_a_phrase = not index and (determined or (len(run) > 1 and word.endswith("ed")))
-        if _is_verb(word) and word not in words.FUNCTION_WORDS and (after_noun or not index) and not opens_a_phrase:
-            return [*_noun_phrases(run[:index], before), word, *_noun_phrases(run[index + 1 :], word)]
-    nouns = [index for index, word in enumerate(run) if _is_noun(word)]
+        if is_verb(word) and word not in words.FUNCTION_WORDS and (after_noun or not index) and not opens_a_phrase:
+            return [
+                *_noun_phrases(run[:index], before, sentence),
+                word,
+                *_noun_phrases(run[index + 1 :], word, sentence),
+            ]
+    nouns = [index for index, word in enumerate(run) if is_noun(word)]
     if not nouns and determined:  # "the orange", "a light"
         things = [index for index, word in enumerate(run) if lexicon.is_thing(word)]
         nouns = [index for index in things if run[index] == "orange" or run[index] not in words.COLOUR_WORDS][:1]
@@ -100,18 +112,3 @@ def _noun_phrases(run: list[str], before: Chunk) -> list[Chunk]:
     phrase = " ".join([*run[: last - is_compound][-3:], head])
     definite = before in words.DEFINITE or isinstance(before, Term) or not before
     return [Mention(phrase, head, not head.endswith(run[last]), definite), *run[last + 1 :]]
-
-
-def _is_noun(word: str) -> bool:
-    base = lexicon.singular(word)
-    if lexicon.is_thing(base):
-        return word not in words.COLOUR_WORDS and lexicon.roles(base)[:1] not in ("a", "r")
-    # A word that WordNet lacks is most likely a new thing's name.
-    return word.isascii() and word.isalpha() and len(word) > 2 and not (lexicon.roles(word) or lexicon.verb_of(word))
-
-
-def _is_verb(word: str) -> bool:
-    verb = lexicon.verb_of(word)
-    if verb and word.endswith(("ing", "ed")):
-        return not (lexicon.is_thing(word) and lexicon.roles(word).startswith("n"))
-    return lexicon.roles(verb or word).startswith("v")

@@ -81,6 +81,14 @@ COLOUR_WORDS = _words(
     "color colour colors colours colored coloured red orange yellow green blue purple pink brown black white gray "
     "grey silver gold golden beige tan blond blonde dark"
 )
+# WordNet lists hundreds of -ing forms as things ("facing", "hanging"). Of a photo, people say these.
+THINGS_IN_ING = _words(
+    "bedding building carpeting carving clothing coating drawing dressing dwelling engraving fencing filling flooring "
+    "frosting grating icing lighting lining molding netting packaging padding painting paneling paving piping plumbing "
+    "railing roofing scaffolding seasoning seating siding stocking stuffing topping tubing wiring"
+)
+AUXILIARIES = _words("do does did can could will would should may might")
+COMMON_VERBS = _words("see look appear seem have be")
 PRONOUNS = {"he": "man", "him": "man", "she": "woman", "someone": "person", "anyone": "person", "somebody": "person"}
 BACK_REFERENCES = _words("it them they")
 OTHER_FUNCTION_WORDS = _words(

@@ -31,6 +31,33 @@ def test_things_and_the_clause_that_is_asked(text, phrases, asked):
     assert (link and (link.subject.phrase, link.side or link.relation, link.other and link.other.phrase)) == asked
 
 
+@pytest.mark.parametrize(
+    ("text", "phrases"),
+    [
+        ("The teddy bear is facing the person", ["teddy bear", "person"]),
+        ("Is the dog facing the camera?", ["dog"]),
+        ("What is hanging on the wall?", ["wall"]),
+        ("Is the lamp hanging above the table?", ["lamp", "table"]),
+        ("Is the zebra crossing the road?", ["zebra", "road"]),
+        ("Is the car behind the zebra crossing?", ["car", "zebra crossing"]),
+        ("Is the woman painting a fence?", ["woman", "fence"]),
+        ("Is the painting above the sofa?", ["painting", "sofa"]),
+        ("Is the brick building a church?", ["brick building", "church"]),
+        ("Is the plastic cutting board wet?", ["plastic cutting board"]),
+        ("Is the opening left of the ceiling fan?", ["opening", "ceiling fan"]),
+        ("Is the street sign left of the bus stop?", ["street sign", "bus stop"]),
+        ("Are the street signs above the cars?", ["street sign", "car"]),
+        ("Does the bike stand look new?", ["bike stand"]),
+        ("Does the bike stand on the road?", ["bike", "road"]),
+        ("Is the ground dry or wet?", ["ground"]),
+        ("What does the boy hold?", ["boy"]),
+        ("Are the cups that the girl holds red?", ["cup", "girl"]),
+    ],
+)
+def test_a_word_that_is_both_noun_and_verb_is_read_by_its_place(text, phrases):
+    assert [mention.phrase for mention in parse(text).mentions] == phrases
+
+
 def test_a_question_past_the_limit_is_refused():
     with pytest.raises(GomError, match="limit is 1,000"):
         parse("cup " * 300)
