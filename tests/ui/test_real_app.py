@@ -3,11 +3,13 @@
 import io
 import json
 import re
+from itertools import combinations
 
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from gom_core.geometry import intersection
 from tests.ui.actions import answer, ask, drag, on_screen, save, triplets
 
 
@@ -71,5 +73,9 @@ def test_teaching(visit, real_app):
         expect(page.locator(".words > h2")).to_contain_text(title)
         shown = "image[href*=depth]" if title == "Depth" else ":is(rect, path)"
         expect(page.locator(f".figure {shown}").first).to_be_attached()
+        captions = page.locator(".figure .caption").evaluate_all(
+            "all => all.map(text => text.getBBox()).map(b => [b.x, b.y, b.x + b.width, b.y + b.height])"
+        )
+        assert not any(intersection(a, b) for a, b in combinations(captions, 2))
         page.keyboard.press("ArrowRight")
     expect(page.locator(".seven .said.done")).to_have_count(7)

@@ -7,16 +7,29 @@ import { exampleButtons } from "./files.js";
 import { caption, extent, rectangle, toDrawing } from "./overlay.js";
 import { complain, current, order, own, post, state, update, watch } from "./store.js";
 
+const CAPTION = { letter: 7, line: 13 };
 let steps = [];
 let index = 0;
+
+// Moves a caption down a line at a time until it clears the earlier ones, since boxes often share a corner.
+function apart(text, taken) {
+  const x = Number(text.getAttribute("x"));
+  const end = x + CAPTION.letter * text.textContent.length;
+  let y = Number(text.getAttribute("y"));
+  while (taken.some((other) => x < other.end && other.x < end && Math.abs(y - other.y) < CAPTION.line)) y += CAPTION.line;
+  taken.push({ x, end, y });
+  text.setAttribute("y", y);
+  return text;
+}
 
 function picture(step) {
   const [width, height] = extent();
   const { digest } = current().photo;
   const marks = svg("g");
   marks.innerHTML = step.marks ?? ""; // escaped by gom_core/marks/svg.py
+  const taken = [];
   const boxes = (step.boxes ?? []).map(({ box, label, colour, faint }) =>
-    svg("g", { class: faint ? "box faint" : "box" }, rectangle(toDrawing(box), { stroke: colour }), !faint && caption(label, toDrawing(box))));
+    svg("g", { class: faint ? "box faint" : "box" }, rectangle(toDrawing(box), { stroke: colour }), !faint && apart(caption(label, toDrawing(box)), taken)));
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": step.title },
     svg("image", { href: own(`picture/${step.depth ? "depth-" : ""}${digest}`), width, height, preserveAspectRatio: "none" }), marks, boxes);
 }
