@@ -66,7 +66,7 @@ def build(work: Work, settings: Settings) -> gr.Blocks:
 def choose_backend(inspector: Inspector) -> Backend:
     if os.environ.get("SPACES_ZERO_GPU", "").lower() not in ("1", "t", "true"):
         return Backend(inspector)
-    os.environ.setdefault("GOM_CUDA_GRAPHS", "0")  # a recording would not outlast the worker that made it
+    os.environ.setdefault("GOM_CUDA_GRAPHS", "0")  # workers are short-lived, and their weights are moved for them
     import spaces  # before torch, which nothing has imported yet
 
     return ZeroGpuBackend(inspector, spaces.GPU)
