@@ -10,12 +10,15 @@ from typing import TypeVar
 from ..errors import GomError
 
 T = TypeVar("T")
+NICENESS = 5  # a quarter of a core that a busy program also wants; at 19 it would be a seventieth
 
 
 def lower_priority() -> None:
     # Only Linux keeps a priority for each thread. The runtimes' own threads inherit it.
     if sys.platform == "linux":
-        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+        thread = threading.get_native_id()
+        # Never upwards, which takes privileges: the whole app may have been started with `nice`.
+        os.setpriority(os.PRIO_PROCESS, thread, max(NICENESS, os.getpriority(os.PRIO_PROCESS, thread)))
 
 
 class Lane:
