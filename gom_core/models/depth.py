@@ -28,22 +28,23 @@ class TransformersDepth:
         self.metric = spec.options.get("metric", metric)
         self.processor = pretrained(AutoImageProcessor, spec)
         self.hardware, self.side = hardware, spec.side
-        shape = self._pixels(Image.new("RGB", (64, 64))).shape
+        # On the CPU: ZeroGPU allows no work on the card while models load.
+        shape = self._pixels(Image.new("RGB", (64, 64)), return_tensors="pt").shape
         self.network = Network(
             spec, hardware, lambda: pretrained(AutoModelForDepthEstimation, spec), _estimate, [shape]
         )
         self.bytes = self.network.bytes
 
     def estimate(self, image: Image.Image) -> np.ndarray:
-        depth = self.network(self._pixels(image))[0][0].cpu().numpy()
+        depth = self.network(self._pixels(image, **self.hardware.pixels))[0][0].cpu().numpy()
         # Relative models give inverse depth, where higher is nearer already. Metric ones give distance.
         return 1 / np.maximum(depth, 1e-3) if self.metric else depth
 
-    def _pixels(self, image: Image.Image) -> torch.Tensor:
+    def _pixels(self, image: Image.Image, **output: str) -> torch.Tensor:
         options: dict[str, Any] = {"size": {"height": self.side, "width": self.side}} if self.side else {}
         if getattr(self.processor, "keep_aspect_ratio", False):
             aspect = min(ASPECTS, key=lambda aspect: abs(log(aspect * image.height / image.width)))
             short = self.side or self.processor.size["height"]
             size = {"height": round(short * max(1, 1 / aspect)), "width": round(short * max(1, aspect))}
             options = {"size": size, "keep_aspect_ratio": False}
-        return self.processor(images=image, **options, **self.hardware.pixels)["pixel_values"]
+        return self.processor(images=image, **options, **output)["pixel_values"]
