@@ -6,7 +6,7 @@ from concurrent.futures import wait
 from dataclasses import dataclass, replace
 from functools import partial
 from math import exp, log
-from typing import Any, cast
+from typing import Any
 
 import cv2
 import numpy as np
@@ -143,12 +143,18 @@ class Perception:
         return scene
 
     def _cached(self, resident: Resident[Any], photo: Photo, what: str, compute: Callable[[], Any]) -> Arrays:
-        key = self.key(resident, photo, what)
-        arrays = self.cache.get(key)
-        if arrays is None:
-            arrays = cast(Arrays, compute())
-            self.cache.put(key, arrays)
-        return arrays
+        return self._cached_each([self.key(resident, photo, what)], [what], lambda _: [compute()])[0]
+
+    def _cached_each(
+        self, keys: list[str], inputs: list[Any], compute: Callable[[list[Any]], list[Arrays]], persist: bool = True
+    ) -> list[Arrays]:
+        """One result for each key. Those that the cache lacks are computed in one call, from their inputs."""
+        known = {key: arrays for key in keys if (arrays := self.cache.get(key)) is not None}
+        if new := {key: given for key, given in zip(keys, inputs, strict=True) if key not in known}:
+            for key, arrays in zip(new, compute(list(new.values())), strict=True):
+                known[key] = arrays
+                self.cache.put(key, arrays, persist)
+        return [known[key] for key in keys]
 
     def _detect(self, photo: Photo, scene: Scene) -> Scene:
         for resident in self._models().detectors:
@@ -170,15 +176,15 @@ class Perception:
 
     def _embed(self, scene: Scene, words: list[str]) -> Scene:
         resident = self._models().words
-        keys = {word: f"{resident.identity} word {word}" for word in words}
-        known = {word: arrays["vector"] for word in words if (arrays := self.cache.get(keys[word]))}
-        if new := [word for word in words if word not in known]:
+
+        def embed(new: list[str]) -> list[Arrays]:
             vectors = resident.get().embed(new)
-            vectors = (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float16)
-            for word, vector in zip(new, vectors, strict=True):
-                known[word] = vector
-                self.cache.put(keys[word], {"vector": vector}, persist=False)
-        return _grown(scene, resident, vectors=scene.vectors | {word: known[word] for word in words})
+            vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+            return [{"vector": vector} for vector in vectors.astype(np.float16)]
+
+        found = self._cached_each([f"{resident.identity} word {word}" for word in words], words, embed, persist=False)
+        vectors = {word: arrays["vector"] for word, arrays in zip(words, found, strict=True)}
+        return _grown(scene, resident, vectors=scene.vectors | vectors)
 
     def _depth(self, photo: Photo, scene: Scene) -> Scene:
         resident = self._models().depth
@@ -205,20 +211,14 @@ class Perception:
 
     def _segment(self, resident: Resident[Segmenter], photo: Photo, prompts: list[Any]) -> list[Mask | None]:
         frame = with_long_side(photo.size, REFERENCE_SIDE)
-        keys = [self.key(resident, photo, f"mask {prompt}") for prompt in prompts]
-        known = {key: arrays for key in keys if (arrays := self.cache.get(key))}
-        new = {
-            key: tuple(np.divide(p, photo.size * (len(p) // 2)))
-            for key, p in zip(keys, prompts, strict=True)
-            if key not in known
-        }
-        if new:
+
+        def segment(new: list[Any]) -> list[Arrays]:
+            shares: list[Any] = [tuple(np.divide(prompt, photo.size * (len(prompt) // 2))) for prompt in new]
             encoding = self.encoding(self._models().segmenter, photo, resident)
-            masks = resident.get().segment(encoding, list(new.values()), frame)
-            for key, mask in zip(new, masks, strict=True):
-                known[key] = {"bits": np.packbits(mask)}
-                self.cache.put(key, known[key])
-        pixels = (np.unpackbits(known[key]["bits"], count=frame[0] * frame[1]).reshape(frame[::-1]) for key in keys)
+            return [{"bits": np.packbits(mask)} for mask in resident.get().segment(encoding, shares, frame)]
+
+        found = self._cached_each([self.key(resident, photo, f"mask {prompt}") for prompt in prompts], prompts, segment)
+        pixels = (np.unpackbits(arrays["bits"], count=frame[0] * frame[1]).reshape(frame[::-1]) for arrays in found)
         return [Mask.from_array(cv2.morphologyEx(array, cv2.MORPH_CLOSE, SLIT)) for array in pixels]
 
 
