@@ -39,7 +39,7 @@ def _decode(model: Any, corners: torch.Tensor, *parts: torch.Tensor) -> tuple[to
     """The best mask's logits for each prompt, which is one point or a box's two corners."""
     clicks = corners.shape[1] == 1
     prompt = {"input_points": corners[None]} if clicks else {"input_boxes": corners.flatten(1)[None]}
-    outputs = model(**_embedding_arguments(model, [part.float() for part in parts]), **prompt, multimask_output=clicks)
+    outputs = model(**_embedding_arguments(model, parts), **prompt, multimask_output=clicks)
     return (outputs.pred_masks[0, torch.arange(len(corners), device=corners.device), outputs.iou_scores[0].argmax(-1)],)
 
 
@@ -67,7 +67,7 @@ class TransformersSam:
     @torch.inference_mode()
     def segment(self, encoding: Arrays, prompts: Sequence[Box] | Sequence[Point], frame: Size) -> list[np.ndarray]:
         device, extent = self.hardware.device, encoding["extent"]
-        parts = [torch.as_tensor(encoding[f"part{index}"], device=device) for index in range(len(encoding) - 1)]
+        parts = [torch.as_tensor(encoding[f"part{index}"], device=device).float() for index in range(len(encoding) - 1)]
         corners = torch.tensor(np.reshape(prompts, (len(prompts), -1, 2)) * extent, dtype=torch.float32, device=device)
         # Batches are all one size, so that a mask does not depend on how many others are asked for with it.
         size, masks = 1 if device == "cpu" else GPU_BATCH, []
