@@ -1,7 +1,7 @@
 """Which device and precision the models use."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.util import find_spec
 
 import torch
@@ -17,13 +17,16 @@ class Hardware:
     device: str
     dtype: torch.dtype  # never fp16: Gemma 3 and Qwen-VL give garbled answers in it
     openvino: bool = False
-    cuda_graphs: bool = field(default=False, repr=False)  # no part of a model's identity: the outputs are the same
 
     def __str__(self) -> str:
         return f"{self.device}, {str(self.dtype).removeprefix('torch.')}"
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
+
+    @property
+    def cuda_graphs(self) -> bool:
+        return self.device == "cuda" and os.environ.get("GOM_CUDA_GRAPHS") != "0"
 
     @property
     def answers_at_once(self) -> int:
@@ -51,12 +54,7 @@ def detect(device: str = "auto") -> Hardware:
     else:
         bf16 = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
     dtype = torch.bfloat16 if bf16 and os.environ.get("GOM_PRECISION") != "fp32" else torch.float32
-    return Hardware(
-        device,
-        dtype,
-        openvino=device == "cpu" and find_spec("openvino") is not None,
-        cuda_graphs=device == "cuda" and os.environ.get("GOM_CUDA_GRAPHS") != "0",
-    )
+    return Hardware(device, dtype, openvino=device == "cpu" and find_spec("openvino") is not None)
 
 
 def best_set() -> str:

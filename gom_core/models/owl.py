@@ -26,9 +26,9 @@ def _read(model: Any, tokens: torch.Tensor) -> tuple[torch.Tensor, ...]:
 
 class OwlDetector:
     def __init__(self, spec: ModelSpec, hardware: Hardware) -> None:
-        self.hardware, self.device = hardware, hardware.device
+        self.hardware = hardware
         self.processor = pretrained(AutoProcessor, spec)
-        self.model = pretrained(AutoModelForZeroShotObjectDetection, spec).to(self.device)
+        self.model = pretrained(AutoModelForZeroShotObjectDetection, spec).to(hardware.device)
         side = self.model.config.vision_config.image_size
         self.network = Network(spec, hardware, lambda: self.model, _embed, [(1, 3, side, side)])
         self.bytes = weight_bytes(self.model)
@@ -48,7 +48,7 @@ class OwlDetector:
 
     @torch.inference_mode()
     def find(self, encoding: Arrays, phrase: str) -> Found:
-        features = torch.as_tensor(encoding["features"], device=self.device).float()
+        features = torch.as_tensor(encoding["features"], device=self.hardware.device).float()
         scores = self.model.class_predictor(features, self._query(phrase))[0].sigmoid().flatten().cpu().numpy()
         best = np.argsort(-scores, kind="stable")[:50]
         return Found(boxes=encoding["boxes"][best], scores=scores[best], labels=np.full(len(best), phrase))
@@ -56,4 +56,4 @@ class OwlDetector:
     def _embed_phrase(self, phrase: str) -> torch.Tensor:
         limit = self.model.config.text_config.max_position_embeddings
         tokens = self.processor.tokenizer(f"a photo of a {phrase}", truncation=True, max_length=limit)["input_ids"]
-        return self._read(torch.tensor([tokens], device=self.device))[0]
+        return self._read(torch.tensor([tokens], device=self.hardware.device))[0]
