@@ -28,6 +28,9 @@ def chip(page, name):
 
 def test_a_slider_redraws_without_models_or_photo_and_marks_answers_stale(page, folder):
     expect(page.locator("#doing")).to_be_empty()
+    # The page polls the models' status until all are ready, and the answers' thumbnails may still be loading.
+    expect(page.locator("#models td", has_text="ready")).to_have_count(5)
+    page.wait_for_function("() => [...document.querySelectorAll('#answers img')].every(image => image.complete)")
     before, fetched = stand_ins.calls(folder), []
     page.on("request", lambda request: fetched.append(request.url))
     page.locator("input[type=range][data-setting=top_k]").press("Home")
@@ -37,9 +40,7 @@ def test_a_slider_redraws_without_models_or_photo_and_marks_answers_stale(page, 
     page.fill("input[type=number][data-setting=top_k]", "2")
     expect(answer(page, "gom")).to_have_attribute("data-stale", "false")
     assert stand_ins.calls(folder) == before
-    # The models' status and the answers' thumbnails arrive on their own time, slider or not.
-    thumbnails = page.locator("#answers img").evaluate_all("images => images.map(image => image.src)")
-    assert {url.rsplit("/", 1)[1] for url in fetched if url not in thumbnails} - {"models"} == {"change"}
+    assert fetched and all(url.endswith("/change") for url in fetched)
 
 
 def test_the_paper_method_sets_its_values(page):
