@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from common import COCO, coco_photos, matches
 
 from gom_core import CocoFile, Inspector, Photo
-from gom_core.geometry import scaled
+from gom_core.scene.geometry import scaled
 
 BOUNDS = [0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95]
 PRESENT = 0.85  # assumed: how often a thing that a question names is in the photo

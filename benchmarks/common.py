@@ -27,7 +27,7 @@ def json_lines(path):
 
 def matches(found, truth, same, threshold=0.5):
     """For each found object, in order, the true one that it claims, or None. Each true object is claimed once."""
-    from gom_core.geometry import iou
+    from gom_core.scene.geometry import iou
 
     free, claimed = list(truth), []
     for item in found:

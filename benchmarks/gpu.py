@@ -17,8 +17,8 @@ from plain import PlainMlm, PlainPerception
 from gom_core import CocoFile, Inspector, Overlay, Photo, Settings
 from gom_core.answering.asking import generate
 from gom_core.graph.build import build_graph
-from gom_core.perception import Job
-from gom_core.scene import Scene
+from gom_core.perception.stages import Job
+from gom_core.scene.detections import Scene
 
 SETTINGS = Settings(depth="on")
 WARM_UP = 3

@@ -12,14 +12,14 @@ from common import COCO, DATA, coco_photos, json_lines, matches
 
 from gom_core import CocoFile, Inspector, Photo, Settings
 from gom_core.evaluation.datasets import read_questions
-from gom_core.geometry import from_xywh, iou
-from gom_core.graph import lexicon
 from gom_core.graph.build import build_graph
 from gom_core.graph.evidence import evidence
-from gom_core.graph.question import parse
-from gom_core.graph.vocabulary import AXIS, IN_A_SENTENCE, OPPOSITE
-from gom_core.perception import Job
-from gom_core.scene import ANNOTATION, Detection, Scene
+from gom_core.language import lexicon
+from gom_core.language.question import parse
+from gom_core.language.vocabulary import AXIS, IN_A_SENTENCE, OPPOSITE
+from gom_core.perception.stages import Job
+from gom_core.scene.detections import ANNOTATION, Detection, Scene
+from gom_core.scene.geometry import from_xywh, iou
 from gom_core.settings import PAPER
 
 UNDONE = (

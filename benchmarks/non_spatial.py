@@ -9,7 +9,7 @@ import random
 from common import DATA
 
 from gom_core.evaluation.datasets import read_questions
-from gom_core.graph.question import parse
+from gom_core.language.question import parse
 
 if __name__ == "__main__":
     items = read_questions(DATA / "gqa" / "testdev_balanced_questions.json")

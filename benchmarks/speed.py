@@ -18,8 +18,8 @@ from plain import DEVICE, PlainMlm, PlainPerception
 from gom_core import CocoFile, Inspector, Overlay, Photo, Settings
 from gom_core.answering.asking import generate
 from gom_core.graph.build import build_graph
-from gom_core.perception import Job
-from gom_core.scene import Scene
+from gom_core.perception.stages import Job
+from gom_core.scene.detections import Scene
 
 PLAIN_MODELS = ("facebook/detr-resnet-50", "google/owlvit-base-patch32", "facebook/sam-vit-base", "Intel/dpt-large")
 CONFIDENCE = 0.9

@@ -6,12 +6,14 @@ python scripts/build_examples.py FOLDER
 import sys
 from pathlib import Path
 
-from gom_core import Inspector, Photo, Settings, record
+from gom_core import Inspector, Photo, Settings
 from gom_core.answering.asking import generate
 from gom_core.answering.conditions import PAPER_CONDITIONS
-from gom_core.case import Case
-from gom_core.scene import Scene
+from gom_core.cases.case import Case
+from gom_core.formats import case_file
+from gom_core.scene.detections import Scene
 
+FOLDER = Path(__file__).parents[1] / "assets" / "examples"
 EXAMPLES = {
     "astronaut.png": ("Is the helmet to the left or to the right of the flag?", {"also_find": "woman, space shuttle"}),
     "camera.png": ("Is the tripod to the left of the man?", {}),
@@ -29,4 +31,6 @@ if __name__ == "__main__":
         for _ in generate(inspector.models, case.answers):
             pass
         print(name, case.overlay().triplets, {answer.condition: answer.error or answer.text for answer in case.answers})
-        (Path(__file__).parents[1] / "assets" / "examples" / f"{Path(name).stem}.gom").write_bytes(record.dumps(case))
+        (Path(__file__).parents[1] / "assets" / "examples" / f"{Path(name).stem}.gom").write_bytes(
+            case_file.dumps(case)
+        )

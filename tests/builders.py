@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from gom_core import Photo
-from gom_core.mask import Mask
-from gom_core.scene import ANNOTATION, Detection, Scene
+from gom_core.scene.detections import ANNOTATION, Detection, Scene
+from gom_core.scene.mask import Mask
 
 SIZE = (640, 480)
 

@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from gom_core import Inspector, record
+from gom_core import Inspector
 from gom_core.cli.main import main
-from gom_core.paths import ASSETS
+from gom_core.formats import case_file
+from gom_core.formats.paths import ASSETS
 from tests import stand_ins
 
 ROOT = Path(__file__).parents[1]
@@ -38,7 +39,7 @@ def real():
 def coffee(tmp_path_factory):
     """A real photo: a cup on a saucer, with a spoon to its right."""
     path = tmp_path_factory.mktemp("photos") / "coffee.png"
-    record.loads((ASSETS / "examples" / "coffee.gom").read_bytes(), "coffee").photo.preview.save(path)
+    case_file.loads((ASSETS / "examples" / "coffee.gom").read_bytes(), "coffee").photo.preview.save(path)
     return path
 
 

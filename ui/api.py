@@ -12,11 +12,11 @@ from PIL import Image
 from gom_core.answering.conditions import choose
 from gom_core.errors import GomError
 from gom_core.graph.build import build_graph, read_question
-from gom_core.image import Photo
-from gom_core.overlay import Overlay
-from gom_core.perception import Job
-from gom_core.pipeline import Result, masks_for
-from gom_core.scene import Scene
+from gom_core.inspector import Result, masks_for
+from gom_core.marks.overlay import Overlay
+from gom_core.perception.stages import Job
+from gom_core.scene.detections import Scene
+from gom_core.scene.photo import Photo
 from gom_core.settings import Settings
 
 from .backend import Backend

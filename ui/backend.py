@@ -9,14 +9,14 @@ from typing import Any
 from gom_core.answering.answer import Answer
 from gom_core.answering.asking import generate
 from gom_core.errors import GomError
-from gom_core.geometry import Box, Point
-from gom_core.image import Photo
-from gom_core.mask import Mask
+from gom_core.inspector import Inspector
 from gom_core.models.lane import lower_priority
 from gom_core.models.protocols import Segmenter
 from gom_core.models.resident import Resident
-from gom_core.perception import Job, Step
-from gom_core.pipeline import Inspector
+from gom_core.perception.stages import Job, Step
+from gom_core.scene.geometry import Box, Point
+from gom_core.scene.mask import Mask
+from gom_core.scene.photo import Photo
 
 log = logging.getLogger("gom_core.ui")
 

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from gom_core.errors import GomError
-from gom_core.geometry import Point, clipped
 from gom_core.graph.edits import Edit
-from gom_core.scene import box_key
+from gom_core.scene.detections import box_key
+from gom_core.scene.geometry import Point, clipped
 
 from .backend import Backend
 from .workspace import Workspace

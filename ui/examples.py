@@ -4,11 +4,11 @@ import json
 import zipfile
 from functools import cache
 
-from gom_core import record
-from gom_core.case import Case
+from gom_core.cases.case import Case
 from gom_core.errors import GomError
-from gom_core.image import Photo
-from gom_core.paths import ASSETS
+from gom_core.formats import case_file
+from gom_core.formats.paths import ASSETS
+from gom_core.scene.photo import Photo
 
 from .http import thumbnail
 
@@ -26,7 +26,7 @@ def questions() -> dict[str, str]:
 def load(name: str) -> Case:
     if name not in questions():
         raise GomError("There is no such example.")
-    return record.loads((ASSETS / "examples" / f"{name}.gom").read_bytes(), name)
+    return case_file.loads((ASSETS / "examples" / f"{name}.gom").read_bytes(), name)
 
 
 @cache

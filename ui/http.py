@@ -11,9 +11,9 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
 from gom_core.errors import GomError
-from gom_core.files import first_problem
-from gom_core.geometry import with_long_side
-from gom_core.image import Photo, encode
+from gom_core.formats.files import first_problem
+from gom_core.scene.geometry import with_long_side
+from gom_core.scene.photo import Photo, encode
 
 from .workspace import Expired
 

@@ -9,14 +9,15 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from gom_core import limits, record
+from gom_core import limits
 from gom_core.answering.conditions import CONDITIONS, PAPER_CONDITIONS, choose
-from gom_core.coco import CocoFile
 from gom_core.errors import GomError
-from gom_core.exports import EXPORTS
+from gom_core.formats import case_file
+from gom_core.formats.coco import CocoFile
+from gom_core.formats.exports import EXPORTS
 from gom_core.graph.build import read_question
-from gom_core.graph.vocabulary import OPPOSITE
-from gom_core.image import Photo, encode
+from gom_core.language.vocabulary import OPPOSITE
+from gom_core.scene.photo import Photo, encode
 from gom_core.settings import controls
 
 from . import examples, teach
@@ -177,7 +178,7 @@ def _open(workspace: Workspace, kind: str, data: bytes, name: str) -> None:
     if kind == "photo":
         workspace.open_photo(Photo.from_bytes(data, name))
     elif kind == "case":
-        case = record.loads(data, name)
+        case = case_file.loads(data, name)
         workspace.open(case, f"Saved case, made with {examples.made_with(case) or 'annotations'}.")
     else:
         case = workspace.current()

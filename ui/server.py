@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from gom_core.paths import cache_dir
+from gom_core.formats.paths import cache_dir
 
 # Gradio reads these as it is imported.
 os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
@@ -17,7 +17,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from gom_core import limits
-from gom_core.pipeline import Inspector
+from gom_core.inspector import Inspector
 from gom_core.settings import Settings
 
 from .api import add_endpoints, plain_errors

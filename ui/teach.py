@@ -9,16 +9,16 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from gom_core.case import Case
+from gom_core.cases.case import Case
 from gom_core.graph.build import in_play
 from gom_core.graph.fusion import strength
 from gom_core.graph.relations import Pair, depth_quartiles
 from gom_core.graph.types import Edge, Graph, Node, numbered
+from gom_core.inspector import prepare_answers
+from gom_core.language.wording import counted
 from gom_core.marks import svg
 from gom_core.marks.layout import lay_out
 from gom_core.marks.palette import class_colours
-from gom_core.pipeline import prepare_answers
-from gom_core.wording import counted
 
 OBJECTS_RELATED = 6
 LISTED = 14

@@ -7,14 +7,14 @@ from typing import Any
 
 from gom_core.answering.answer import Answer
 from gom_core.answering.conditions import CONDITIONS
-from gom_core.case import Case
-from gom_core.geometry import unit
+from gom_core.cases.case import Case
 from gom_core.graph.relations import Pair, depth_quartiles
 from gom_core.graph.types import Edge, Graph, Node
-from gom_core.graph.vocabulary import AXIS
+from gom_core.language.vocabulary import AXIS
 from gom_core.marks import svg
-from gom_core.overlay import Overlay
-from gom_core.perception import is_ready
+from gom_core.marks.overlay import Overlay
+from gom_core.perception.stages import is_ready
+from gom_core.scene.geometry import unit
 
 from .workspace import Workspace
 

@@ -9,14 +9,14 @@ from pydantic import BaseModel
 
 from gom_core.answering.answer import Answer
 from gom_core.answering.conditions import PAPER_CONDITIONS
-from gom_core.case import Case
+from gom_core.cases.case import Case
 from gom_core.errors import GomError
 from gom_core.evaluation.findings import Rescored
 from gom_core.evaluation.review import Query
 from gom_core.evaluation.runner import scored
 from gom_core.graph.build import build_graph
-from gom_core.perception import Job, is_ready
-from gom_core.pipeline import masks_for
+from gom_core.inspector import masks_for
+from gom_core.perception.stages import Job, is_ready
 
 from .backend import Backend
 from .runs import Runs

@@ -8,12 +8,12 @@ from threading import Event, Lock, RLock
 from typing import Any, Literal
 
 from gom_core.answering.conditions import DEFAULT_CONDITIONS
-from gom_core.case import Case
+from gom_core.cases.case import Case
 from gom_core.errors import GomError
 from gom_core.evaluation.review import Query
 from gom_core.graph.edits import Edit
-from gom_core.image import Photo
-from gom_core.scene import Scene, merged
+from gom_core.scene.detections import Scene, merged
+from gom_core.scene.photo import Photo
 from gom_core.settings import Settings
 
 MOST_WORKSPACES = 200

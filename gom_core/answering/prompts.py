@@ -8,11 +8,11 @@ from functools import cached_property
 
 from PIL import Image
 
-from ..geometry import Box
 from ..graph.evidence import as_text
 from ..graph.types import Graph
 from ..marks.layout import lay_out, mask_fill
 from ..marks.raster import paint
+from ..scene.geometry import Box
 from ..settings import Settings
 from .conditions import CONDITIONS, Condition
 

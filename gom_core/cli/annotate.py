@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from ..coco import CocoFile
 from ..errors import GomError
+from ..formats.coco import CocoFile
 from ..graph.build import read_question
-from ..wording import counted
+from ..language.wording import counted
 from .options import inspector_from, settings_from
 
 

@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from ..coco import CocoFile
+from ..formats.coco import CocoFile
 from .options import conditions_from, inspector_from, mlms_from, settings_from
 
 

@@ -5,9 +5,9 @@ from argparse import Namespace
 from dataclasses import replace
 from statistics import median
 
-from .. import record
-from ..image import Photo
-from ..paths import ASSETS
+from ..formats import case_file
+from ..formats.paths import ASSETS
+from ..scene.photo import Photo
 from .options import inspector_from, settings_from
 
 ROUNDS = 5
@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
     for resident in [*models.perceivers, models.mlm(None)]:
         resident.get()
         print("{role:16} {model:34} {device:26} {megabytes:>6} MB".format(**resident.status()))
-    example = record.loads((ASSETS / "examples" / "coffee.gom").read_bytes(), "coffee.gom")
+    example = case_file.loads((ASSETS / "examples" / "coffee.gom").read_bytes(), "coffee.gom")
 
     def unseen(number: int) -> Photo:
         """One changed pixel keeps every cache out of the timing."""

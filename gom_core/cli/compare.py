@@ -9,7 +9,7 @@ from ..evaluation.report import write_report
 from ..evaluation.run import RUN_FORMAT, Run, read_header
 from ..evaluation.summary import compare
 from ..evaluation.tabulate import as_text
-from ..paths import write_whole
+from ..formats.paths import write_whole
 
 
 def run(options: Namespace) -> int:

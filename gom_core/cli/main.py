@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..errors import GomError
-from ..paths import claim_library_caches
+from ..formats.paths import claim_library_caches
 
 SOME_FAILED, REFUSED, INTERRUPTED = 1, 2, 130
 

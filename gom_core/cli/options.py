@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from ..answering.conditions import choose
 from ..errors import GomError
-from ..pipeline import Inspector
+from ..inspector import Inspector
 from ..settings import Settings
 
 

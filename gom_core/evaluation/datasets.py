@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GomError
-from ..files import parse_json, read_bytes
-from ..geometry import from_xywh
+from ..formats.files import parse_json, read_bytes
+from ..scene.geometry import from_xywh
 from . import tables
 from .item import Item
 

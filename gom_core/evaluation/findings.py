@@ -10,11 +10,11 @@ from pydantic import Field, ValidationError
 
 from .. import limits
 from ..errors import GomError
-from ..files import first_problem
+from ..formats.files import first_problem
+from ..formats.paths import write_whole
+from ..formats.scene_record import Record, SceneRecord
 from ..graph.edits import Edit
-from ..paths import write_whole
-from ..scene import Scene
-from ..scene_record import Record, SceneRecord
+from ..scene.detections import Scene
 
 Cause = Literal["detection", "mask", "depth", "relation", "filter", "drawing", "model", "label"]
 CAUSES: tuple[Cause, ...] = get_args(Cause)

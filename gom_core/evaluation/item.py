@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Literal
 
-from ..geometry import Box
+from ..scene.geometry import Box
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import re
 
 from ..answering.reading import short_answer
-from ..geometry import Box, iou
+from ..scene.geometry import Box, iou
 from .item import Item
 
 STRICT_IOU, LOOSE_IOU = 0.9, 0.5

@@ -11,9 +11,9 @@ from typing import Any
 from .. import __version__
 from ..answering.conditions import CONDITIONS
 from ..errors import GomError
-from ..files import read_bytes
+from ..formats.files import read_bytes
+from ..formats.paths import write_whole
 from ..models.resident import Models
-from ..paths import write_whole
 from ..settings import Settings
 from .item import Item
 from .run import RUN_FORMAT, Run

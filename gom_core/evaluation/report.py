@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .. import pages
-from ..paths import write_whole
+from ..formats import pages
+from ..formats.paths import write_whole
 from .plots import figures
 from .run import Run
 from .tabulate import as_csv, breakdown, main_table

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from ..answering.answer import Answer
-from ..case import Case
+from ..cases.case import Case
 from ..errors import GomError
-from ..image import Photo
-from ..perception import Job
-from ..pipeline import MLM_SIDE, prepare_answers
-from ..scene import Scene
+from ..inspector import MLM_SIDE, prepare_answers
+from ..perception.stages import Job
+from ..scene.detections import Scene
+from ..scene.photo import Photo
 from .findings import Findings
 from .item import Item, find_photo
 from .run import Row, Run, read_header

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GomError
-from ..files import parse_json, read_bytes
-from ..paths import write_whole
-from ..scene import Scene
-from ..scene_record import SceneRecord
+from ..formats.files import parse_json, read_bytes
+from ..formats.paths import write_whole
+from ..formats.scene_record import SceneRecord
+from ..scene.detections import Scene
 from ..settings import Settings
 
 RUN_FORMAT = 1

@@ -14,15 +14,15 @@ from tqdm import tqdm
 
 from ..answering.answer import Answer
 from ..answering.asking import generate
-from ..coco import CocoFile
 from ..errors import GomError
-from ..geometry import iou
+from ..formats.coco import CocoFile
 from ..graph.build import build_graph
 from ..graph.evidence import evidence
-from ..image import Photo
-from ..perception import Job
-from ..pipeline import Inspector, decoding_of, masks_for
-from ..scene import Scene
+from ..inspector import Inspector, decoding_of, masks_for
+from ..perception.stages import Job
+from ..scene.detections import Scene
+from ..scene.geometry import iou
+from ..scene.photo import Photo
 from ..settings import DECODING, Settings
 from .item import Item, find_photo
 from .metrics import score

@@ -8,8 +8,8 @@ from math import isfinite
 from typing import Any
 
 from ..errors import GomError
-from ..files import parse_json
-from ..geometry import Box, from_xywh
+from ..formats.files import parse_json
+from ..scene.geometry import Box, from_xywh
 from .item import Item
 
 Rows = Iterable[tuple[str, Any]]  # where it stands, and the row

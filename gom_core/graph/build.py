@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .. import limits
-from ..geometry import iou
-from ..scene import Detection, Scene
+from ..language.question import Question, parse
+from ..language.vocabulary import AXIS
+from ..scene.detections import Detection, Scene
+from ..scene.geometry import iou
 from ..settings import Settings
 from . import edits as editing
 from .edits import Edit
@@ -13,11 +15,9 @@ from .filtering import relate, relation_word
 from .fusion import fuse
 from .grounding import ground
 from .matching import lexical_match
-from .question import Question, parse
 from .relations import Pair, depth_quartiles
 from .selection import Selection, select_grounded, select_mentioned
 from .types import TOO_MANY, Graph, Node, numbered, prompt_box
-from .vocabulary import AXIS
 
 
 def read_question(text: str, settings: Settings) -> Question:

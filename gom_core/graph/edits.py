@@ -6,10 +6,10 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from .. import limits
-from ..geometry import Box, Point, area
-from ..scene import USER, Detection, box_key
+from ..language.vocabulary import Relation
+from ..scene.detections import USER, Detection, box_key
+from ..scene.geometry import Box, Point, area
 from .types import Edge, Node
-from .vocabulary import Relation
 
 NEEDS = {"relabel": ("label",), "move": ("box",), "add": ("label", "box"), "edge": ("tail",), "tag": ("point",)}
 

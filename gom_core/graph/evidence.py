@@ -1,13 +1,13 @@
 """The graph in words: its own evidence on the question, and the text that the model is given."""
 
-from ..geometry import containment
+from ..language.chunks import Mention
+from ..language.question import Link
+from ..language.vocabulary import AXIS, IN_A_SENTENCE, OPPOSITE, SIDE_AXIS, Relation
+from ..scene.geometry import containment
 from ..settings import Settings
-from .chunks import Mention
 from .grounding import towards
-from .question import Link
 from .relations import NESTED
 from .types import Edge, Evidence, Graph, Node
-from .vocabulary import AXIS, IN_A_SENTENCE, OPPOSITE, SIDE_AXIS, Relation
 
 SIDES = {"horizontal": ("left", "right"), "vertical": ("top", "bottom")}
 

@@ -2,14 +2,14 @@
 
 from math import hypot
 
-from ..geometry import Size
+from ..language.question import Question
+from ..language.vocabulary import AXIS, Relation
+from ..scene.geometry import Size
 from ..settings import Settings
 from .matching import Vectors, similarity
-from .question import Question
 from .relations import Pair
 from .selection import Selection
 from .types import Edge, Node
-from .vocabulary import AXIS, Relation
 
 
 def relation_word(relation: Relation) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..geometry import Size, containment, iou, scaled
-from ..scene import ANNOTATION, Detection
+from ..language import lexicon
+from ..scene.detections import ANNOTATION, Detection
+from ..scene.geometry import Size, containment, iou, scaled
 from ..settings import Settings
-from . import lexicon
 from .types import Node
 
 SAME_THING_IOU = 0.7

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from itertools import product
 
-from ..geometry import Box, Size, area, centre, containment, gap, iou, unit
-from ..scene import Detection
+from ..language import lexicon
+from ..language.chunks import Mention
+from ..language.question import Link, Question
+from ..language.vocabulary import Relation
+from ..scene.detections import Detection
+from ..scene.geometry import Box, Size, area, centre, containment, gap, iou, unit
 from ..settings import Settings
-from . import lexicon
-from .chunks import Mention
 from .matching import Vectors, match
-from .question import Link, Question
 from .types import Node
-from .vocabulary import Relation
 
 SEARCH_BUDGET = 2000  # combinations of candidates
 PROOF_MARGIN = 0.15  # above the confidence that will do for a thing that is taken for granted

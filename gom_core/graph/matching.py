@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..language import lexicon
+from ..language.chunks import Mention
 from ..settings import Settings
-from . import lexicon
-from .chunks import Mention
 from .types import Node
 
 Vectors = Mapping[str, np.ndarray]

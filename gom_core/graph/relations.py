@@ -6,10 +6,10 @@ from math import ceil, hypot
 import cv2
 import numpy as np
 
-from ..geometry import REFERENCE_SIDE, Point, Size, centre, containment, gap, iou, unit
+from ..language.vocabulary import AXIS, Relation
+from ..scene.geometry import REFERENCE_SIDE, Point, Size, centre, containment, gap, iou, unit
 from ..settings import Settings
 from .types import Node
-from .vocabulary import AXIS, Relation
 
 NESTED = 0.9
 

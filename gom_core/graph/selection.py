@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from ..geometry import Size, area, gap
+from ..language import lexicon
+from ..language.chunks import Mention
+from ..language.question import Link, Question
+from ..language.vocabulary import OPPOSITE
+from ..scene.geometry import Size, area, gap
 from ..settings import Settings
-from . import lexicon
-from .chunks import Mention
 from .grounding import roughly_holds
 from .matching import Vectors, match, names_of
-from .question import Link, Question
 from .types import Node
-from .vocabulary import OPPOSITE
 
 INSTANCES_OF_A_PLURAL = 3
 ALTERNATIVES = 3  # salient objects that are offered beside what an expression seems to name

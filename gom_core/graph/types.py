@@ -5,12 +5,12 @@ from string import ascii_uppercase
 from typing import Literal
 
 from .. import limits
-from ..geometry import Box, Point, Size
-from ..mask import Mask
-from ..scene import Detection
+from ..language.question import Question
+from ..language.vocabulary import Relation
+from ..scene.detections import Detection
+from ..scene.geometry import Box, Point, Size
+from ..scene.mask import Mask
 from ..settings import Settings
-from .question import Question
-from .vocabulary import Relation
 
 TOO_MANY = "past what can be drawn legibly"
 

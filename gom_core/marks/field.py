@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..geometry import Box
-from ..mask import Mask
+from ..scene.geometry import Box
+from ..scene.mask import Mask
 
 CELL = 4
 FORBIDDEN = 10_000.0

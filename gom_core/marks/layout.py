@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry import Box, Point, unit
 from ..graph.types import Edge, Graph, Node
-from ..mask import Mask
+from ..scene.geometry import Box, Point, unit
+from ..scene.mask import Mask
 from ..settings import Settings
 from .field import Field
 from .lettering import Lettering, can_draw, letter

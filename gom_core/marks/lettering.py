@@ -11,7 +11,7 @@ from fontTools.pens.basePen import BasePen
 from fontTools.ttLib import TTFont
 from matplotlib.path import Path
 
-from ..paths import ASSETS
+from ..formats.paths import ASSETS
 
 _FONT_LOCK = Lock()  # fontTools reads glyphs lazily from one file
 

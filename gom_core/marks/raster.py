@@ -6,7 +6,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
-from ..geometry import unit
+from ..scene.geometry import unit
 from .layout import Layout
 from .palette import rgb
 from .shapes import Text, groups

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.path import Path
 
-from ..geometry import Box, centre
+from ..scene.geometry import Box, centre
 from .layout import TAG_FONT, Arrow, Layout, Plate, label_fonts
 from .lettering import Lettering
 from .palette import ink_on, luminance

@@ -8,8 +8,8 @@ from functools import lru_cache
 from matplotlib.path import Path
 from PIL import Image
 
-from ..geometry import unit
-from ..image import encode
+from ..scene.geometry import unit
+from ..scene.photo import encode
 from .layout import Layout
 from .lettering import Lettering
 from .shapes import Shape, Text, groups

@@ -6,7 +6,7 @@ import numpy as np
 from filelock import FileLock
 from gensim.models import KeyedVectors
 
-from ..paths import cache_dir
+from ..formats.paths import cache_dir
 from .catalog import ModelSpec
 from .hardware import Hardware
 from .identity import fingerprint

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 import transformers
 
-from ..paths import cache_dir
+from ..formats.paths import cache_dir
 from .catalog import ModelSpec
 from .cuda_graphs import Forward, Replayed
 from .hardware import Hardware, weight_bytes

@@ -10,7 +10,7 @@ from typing import Any
 import openai
 
 from ..errors import GomError
-from ..image import encode
+from ..scene.photo import encode
 from .catalog import ModelSpec
 from .protocols import Decoding, Request
 

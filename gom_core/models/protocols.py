@@ -11,7 +11,7 @@ from typing import Protocol, TypedDict
 import numpy as np
 from PIL import Image
 
-from ..geometry import Box, Point, Size
+from ..scene.geometry import Box, Point, Size
 
 Arrays = dict[str, np.ndarray]
 

@@ -11,7 +11,7 @@ import transformers
 from PIL import Image
 
 from ..errors import GomError
-from ..geometry import Box, Point, Size
+from ..scene.geometry import Box, Point, Size
 from .catalog import ModelSpec
 from .hardware import Hardware, weight_bytes
 from .network import Network, on_device, pretrained

@@ -7,7 +7,7 @@ import torch
 from PIL import Image
 from segment_anything_hq import SamPredictor, sam_model_registry
 
-from ..geometry import Box, Point, Size
+from ..scene.geometry import Box, Point, Size
 from .catalog import ModelSpec
 from .hardware import Hardware, weight_bytes
 from .protocols import Arrays

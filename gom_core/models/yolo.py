@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..paths import cache_dir
+from ..formats.paths import cache_dir
 from .catalog import ModelSpec
 from .hardware import Hardware, weight_bytes
 from .protocols import Found

@@ -4,8 +4,8 @@ from gom_core import Inspector, Settings
 from gom_core.answering.conditions import CONDITIONS
 from gom_core.answering.prompts import Tagged
 from gom_core.answering.reading import references, short_answer
-from gom_core.case import Case
-from gom_core.pipeline import prepare_answers
+from gom_core.cases.case import Case
+from gom_core.inspector import prepare_answers
 from tests import stand_ins
 from tests.builders import blank, scene, square
 

@@ -9,7 +9,7 @@ from gom_core import Settings
 from gom_core.graph.build import build_graph
 from gom_core.graph.edits import Edit
 from gom_core.graph.evidence import as_text, evidence
-from gom_core.perception import calibrated
+from gom_core.perception.stages import calibrated
 from tests.builders import said, scene, seen, square
 
 PAPER, OURS = Settings(method="paper"), Settings()

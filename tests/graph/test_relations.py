@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gom_core import Settings
-from gom_core.geometry import scaled
 from gom_core.graph.build import build_graph
 from gom_core.graph.evidence import evidence
-from gom_core.mask import Mask
+from gom_core.scene.geometry import scaled
+from gom_core.scene.mask import Mask
 from tests.builders import object_lists, said, scene, square
 
 PAPER = Settings(method="paper")

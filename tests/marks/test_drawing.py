@@ -8,11 +8,11 @@ from hypothesis import given
 from pycocotools import mask as coco_mask
 
 from gom_core import CocoFile, Inspector, Overlay, Settings
-from gom_core.geometry import intersection, scaled
 from gom_core.graph.build import build_graph
 from gom_core.graph.edits import Edit
 from gom_core.marks.palette import class_colours, ink_on, luminance
-from gom_core.mask import Mask, decode_rle
+from gom_core.scene.geometry import intersection, scaled
+from gom_core.scene.mask import Mask, decode_rle
 from tests.builders import blank, ellipse, object_lists, scene, seen, square
 
 PAPER = Settings(method="paper", depth="off")

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from gom_core import Inspector, Photo, Settings
-from gom_core.geometry import iou
+from gom_core.scene.geometry import iou
 
 CUP = (171, 18, 411, 300)
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from gom_core.geometry import intersection
+from gom_core.scene.geometry import intersection
 from tests.ui.actions import answer, ask, drag, on_screen, save, triplets
 
 

@@ -10,7 +10,7 @@ from gradio_client.exceptions import AppError
 from PIL import Image
 from playwright.sync_api import expect
 
-from gom_core.image import encode
+from gom_core.scene.photo import encode
 from tests import stand_ins
 from tests.conftest import ROOT
 from tests.servers import listening

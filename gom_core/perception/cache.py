@@ -11,8 +11,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from .models.protocols import Arrays
-from .paths import write_whole
+from ..formats.paths import write_whole
+from ..models.protocols import Arrays
 
 log = logging.getLogger(__name__)
 MEMORY_BYTES = 256 * 2**20

@@ -9,17 +9,17 @@ from typing import Any
 
 from PIL import Image
 
-from .geometry import REFERENCE_SIDE, area, unit, with_long_side
-from .graph.evidence import evidence
-from .graph.types import TOO_MANY, Evidence, Graph
-from .image import Photo, encode
-from .marks import svg
-from .marks.layout import Layout, lay_out
-from .marks.raster import paint
-from .marks.routing import curve
-from .paths import write_whole
-from .settings import Settings
-from .wording import counted
+from ..formats.paths import write_whole
+from ..graph.evidence import evidence
+from ..graph.types import TOO_MANY, Evidence, Graph
+from ..language.wording import counted
+from ..scene.geometry import REFERENCE_SIDE, area, unit, with_long_side
+from ..scene.photo import Photo, encode
+from ..settings import Settings
+from . import svg
+from .layout import Layout, lay_out
+from .raster import paint
+from .routing import curve
 
 GRAPH_FORMAT = 1
 THUMBNAIL_SIDE = 320

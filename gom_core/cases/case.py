@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, field
 
-from . import limits
-from .answering.answer import Answer
-from .answering.conditions import CONDITIONS, DEFAULT_CONDITIONS
-from .answering.prompts import signature
-from .errors import GomError
-from .graph.build import build_graph
-from .graph.edits import Edit
-from .graph.types import Graph
-from .image import Photo
-from .overlay import Overlay
-from .perception import Job
-from .pipeline import decoding_of
-from .scene import Scene
-from .settings import Settings
+from .. import limits
+from ..answering.answer import Answer
+from ..answering.conditions import CONDITIONS, DEFAULT_CONDITIONS
+from ..answering.prompts import signature
+from ..errors import GomError
+from ..graph.build import build_graph
+from ..graph.edits import Edit
+from ..graph.types import Graph
+from ..inspector import decoding_of
+from ..marks.overlay import Overlay
+from ..perception.stages import Job
+from ..scene.detections import Scene
+from ..scene.photo import Photo
+from ..settings import Settings
 
 
 @dataclass(eq=False)

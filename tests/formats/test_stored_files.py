@@ -12,13 +12,14 @@ from hypothesis import settings as property_settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from gom_core import CocoFile, GomError, Photo, Settings, record
-from gom_core.cache import ArrayCache
-from gom_core.case import Case
-from gom_core.exports import EXPORTS
+from gom_core import CocoFile, GomError, Photo, Settings
+from gom_core.cases.case import Case
+from gom_core.formats import case_file
+from gom_core.formats.exports import EXPORTS
+from gom_core.formats.paths import ASSETS
 from gom_core.graph.edits import Edit
-from gom_core.paths import ASSETS
-from gom_core.pipeline import prepare_answers
+from gom_core.inspector import prepare_answers
+from gom_core.perception.cache import ArrayCache
 from tests.builders import blank, damage, json_values, said, scene, square
 
 
@@ -34,7 +35,7 @@ def small_case(photo=None):
     return case
 
 
-SAVED = record.dumps(small_case())
+SAVED = case_file.dumps(small_case())
 
 
 def rewritten(change):
@@ -50,7 +51,7 @@ def rewritten(change):
 
 
 def test_a_case_reopens_whole():
-    case, reopened = small_case(), record.loads(SAVED, "case.gom")
+    case, reopened = small_case(), case_file.loads(SAVED, "case.gom")
     assert reopened.overlay().to_png() == case.overlay().to_png()
     assert (reopened.settings, reopened.edits, reopened.notes) == (case.settings, case.edits, case.notes)
     assert [(a.to_json(), a.prompt.digest) for a in reopened.answers] == [
@@ -60,26 +61,26 @@ def test_a_case_reopens_whole():
 
 
 def test_a_file_of_format_1_still_opens():
-    case = record.loads((Path(__file__).parent / "format-1.gom").read_bytes(), "format-1.gom")
+    case = case_file.loads((Path(__file__).parent / "format-1.gom").read_bytes(), "format-1.gom")
     assert said(case.graph()) == [("mug", "behind", "plate")]
     assert (case.notes, case.settings.top_k, case.answers[2].objects[0].label) == ("<b>café</b>", 2, "mug")
 
 
 @pytest.mark.parametrize("path", sorted((ASSETS / "examples").glob("*.gom")), ids=lambda path: path.stem)
 def test_the_examples_are_current(path):
-    case = record.loads(path.read_bytes(), path.name)
+    case = case_file.loads(path.read_bytes(), path.name)
     again = prepare_answers(case.job(), [answer.condition for answer in case.answers], "model", 512)
     assert [answer.prompt.signature for answer in again] == [answer.prompt.signature for answer in case.answers]
 
 
 def test_a_newer_case_is_refused():
     with pytest.raises(GomError, match="newer gom-inspector"):
-        record.loads(rewritten(lambda document: document.update(format=2)), "case.gom")
+        case_file.loads(rewritten(lambda document: document.update(format=2)), "case.gom")
 
 
 def assert_opens_or_is_refused(content):
     try:
-        case = record.loads(content, "case.gom")
+        case = case_file.loads(content, "case.gom")
     except GomError as error:
         assert "case.gom" in str(error)
     else:
@@ -105,7 +106,7 @@ def test_no_export_carries_the_location():
     case = small_case(Photo.from_bytes(buffer.getvalue(), "home.jpg"))
     exported = {kind: export.write(case) for kind, export in EXPORTS.items()}
     assert not any(b"SECRETPLACE" in content for content in exported.values())
-    assert record.loads(exported["case"], "case.gom").overlay().image.size == (2000, 1500)
+    assert case_file.loads(exported["case"], "case.gom").overlay().image.size == (2000, 1500)
     assert b"&lt;b&gt;caf" in exported["html"] and b"<i>" not in exported["html"]
 
 

@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import pages, record
-from .answering.conditions import CONDITIONS
-from .case import Case
-from .image import encode
-from .marks import svg
+from ..answering.conditions import CONDITIONS
+from ..cases.case import Case
+from ..marks import svg
+from ..scene.photo import encode
+from . import case_file, pages
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def _html(case: Case) -> bytes:
 
 
 EXPORTS = {
-    "case": Export("Case, to reopen here", ".gom", record.dumps),
+    "case": Export("Case, to reopen here", ".gom", case_file.dumps),
     "png": Export("Overlay as PNG", ".png", lambda case: case.overlay().to_png()),
     "svg": Export("Overlay as SVG", ".svg", lambda case: case.overlay().to_svg().encode()),
     "json": Export("Graph as JSON", ".json", lambda case: json.dumps(case.overlay().to_json()).encode()),

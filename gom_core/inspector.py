@@ -15,21 +15,21 @@ from .answering.answer import Answer
 from .answering.asking import generate
 from .answering.conditions import CONDITIONS, DEFAULT_CONDITIONS, choose
 from .answering.prompts import prepare
-from .cache import ArrayCache
-from .coco import CocoFile
 from .errors import GomError
-from .geometry import with_long_side
+from .formats.coco import CocoFile
+from .formats.paths import cache_dir
 from .graph.build import build_graph, read_question
 from .graph.edits import Edit
 from .graph.types import Graph
-from .image import Photo
+from .marks.overlay import Overlay
 from .models.catalog import load_set
 from .models.protocols import Decoding
 from .models.resident import Models
-from .overlay import Overlay
-from .paths import cache_dir
-from .perception import Job, Perception
-from .scene import Scene
+from .perception.cache import ArrayCache
+from .perception.stages import Job, Perception
+from .scene.detections import Scene
+from .scene.geometry import with_long_side
+from .scene.photo import Photo
 from .settings import Settings
 
 MLM_SIDE = 1024

@@ -9,19 +9,19 @@ from typing import Literal
 from PIL import Image
 from pydantic import Field, ValidationError
 
-from . import limits
-from .answering.answer import Answer, State
-from .answering.conditions import choose
-from .answering.prompts import Prompt, Tagged
-from .case import Case
-from .errors import GomError
+from .. import limits
+from ..answering.answer import Answer, State
+from ..answering.conditions import choose
+from ..answering.prompts import Prompt, Tagged
+from ..cases.case import Case
+from ..errors import GomError
+from ..graph.edits import Edit
+from ..models.protocols import Decoding
+from ..scene.geometry import clipped
+from ..scene.photo import FORMATS, Photo, encode
+from ..settings import Settings
 from .files import first_problem, parse_json
-from .geometry import clipped
-from .graph.edits import Edit
-from .image import FORMATS, Photo, encode
-from .models.protocols import Decoding
 from .scene_record import Record, SceneRecord
-from .settings import Settings
 
 CASE_FORMAT = 1
 MOST_ANSWERS = 64

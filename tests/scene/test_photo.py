@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from gom_core import GomError, Photo
-from gom_core.image import encode
+from gom_core.scene.photo import encode
 from tests.stand_ins import still_life
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
-from . import limits
-from .errors import GomError
+from .. import limits
+from ..errors import GomError
 from .geometry import Size, with_long_side
 
 pi_heif.register_heif_opener()

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from . import limits
-from .geometry import Size, area, clipped
-from .mask import LARGEST_FRAME, Mask, decode_rle
-from .scene import Detection, Scene
+from .. import limits
+from ..scene.detections import Detection, Scene
+from ..scene.geometry import Size, area, clipped
+from ..scene.mask import LARGEST_FRAME, Mask, decode_rle
 
 MOST_DETECTIONS = 20_000
 MOST_MASK_BYTES = 2**30

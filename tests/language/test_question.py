@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from gom_core import GomError, Settings
 from gom_core.graph.build import build_graph
 from gom_core.graph.evidence import as_text
-from gom_core.graph.question import parse
-from gom_core.graph.vocabulary import TERMS
+from gom_core.language.question import parse
+from gom_core.language.vocabulary import TERMS
 from tests.builders import scene, square
 
 

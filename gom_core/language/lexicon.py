@@ -5,7 +5,7 @@ import json
 from functools import cache, lru_cache
 from typing import Any
 
-from ..paths import ASSETS
+from ..formats.paths import ASSETS
 
 PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
 VERB_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ing", ""), ("ing", "e"), ("ed", ""), ("ed", "e"))

@@ -8,13 +8,13 @@ import numpy as np
 from pycocotools import mask as coco_mask
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
-from . import limits
-from .errors import GomError
+from .. import limits
+from ..errors import GomError
+from ..scene.detections import ANNOTATION, Detection, Scene
+from ..scene.geometry import Box, Size, area, clipped, from_xywh, with_long_side
+from ..scene.mask import LARGEST_FRAME, Mask, decode_rle
+from ..scene.photo import Photo
 from .files import first_problem, parse_json, read_bytes
-from .geometry import Box, Size, area, clipped, from_xywh, with_long_side
-from .image import Photo
-from .mask import LARGEST_FRAME, Mask, decode_rle
-from .scene import ANNOTATION, Detection, Scene
 
 
 class _Rle(BaseModel):

@@ -11,17 +11,17 @@ from typing import Any
 import cv2
 import numpy as np
 
+from ..graph.build import build_graph, read_question, words_to_compare
+from ..graph.edits import Edit
+from ..graph.types import Graph
+from ..models.protocols import Arrays, Segmenter
+from ..models.resident import Models, Resident
+from ..scene.detections import Detection, Scene
+from ..scene.geometry import REFERENCE_SIDE, Box, Point, area, clipped, scaled, with_long_side
+from ..scene.mask import Mask
+from ..scene.photo import Photo
+from ..settings import LOWEST_CONFIDENCE, Settings
 from .cache import ArrayCache
-from .geometry import REFERENCE_SIDE, Box, Point, area, clipped, scaled, with_long_side
-from .graph.build import build_graph, read_question, words_to_compare
-from .graph.edits import Edit
-from .graph.types import Graph
-from .image import Photo
-from .mask import Mask
-from .models.protocols import Arrays, Segmenter
-from .models.resident import Models, Resident
-from .scene import Detection, Scene
-from .settings import LOWEST_CONFIDENCE, Settings
 
 CANDIDATES = {"closed": 100, "phrase": 12}
 DEPTH_SIDE = 320

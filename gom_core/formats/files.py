@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from .errors import GomError
+from ..errors import GomError
 
 
 def read_bytes(path: Path) -> bytes:

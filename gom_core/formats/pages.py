@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Sequence
 
-from .marks.svg import escape
+from ..marks.svg import escape
 
 STYLE = """
 :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif; }

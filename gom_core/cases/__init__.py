@@ -1,0 +1,1 @@
+"""A photo with all the work done on it."""

@@ -1,0 +1,1 @@
+"""Running the vision models on a photo, and keeping what they gave."""

@@ -1,0 +1,1 @@
+"""A photo and what was seen in it, as plain data."""
