@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import hashlib
 import json
 import os
 import time
@@ -19,6 +20,11 @@ def coco_photos(split=""):
     """Paths of the COCO photos, or of those from train2017 or val2017."""
     images = json.loads((COCO / "instances.json").read_text())["images"]
     return sorted(COCO / "images" / image["file_name"] for image in images if split in image["coco_url"])
+
+
+def half_of(photo):
+    """`design` or `report`, by a hash of the photo's file name."""
+    return "report" if hashlib.sha256(Path(photo).name.encode()).digest()[0] % 2 else "design"
 
 
 def json_lines(path):

@@ -15,6 +15,7 @@ from .answering.answer import Answer
 from .answering.asking import generate
 from .answering.conditions import CONDITIONS, DEFAULT_CONDITIONS, choose
 from .answering.prompts import prepare
+from .answering.sending import Measured
 from .errors import GomError
 from .formats.coco import CocoFile
 from .formats.paths import cache_dir
@@ -22,17 +23,15 @@ from .graph.build import build_graph, read_question
 from .graph.edits import Edit
 from .graph.types import Graph
 from .marks.overlay import Overlay
-from .models.catalog import load_set
+from .models.catalog import MLM_SIDE, load_set
 from .models.protocols import Decoding
 from .models.resident import Models
 from .perception.cache import ArrayCache
 from .perception.stages import Job, Perception
 from .scene.detections import Scene
-from .scene.geometry import with_long_side
 from .scene.photo import Photo
 from .settings import Settings
 
-MLM_SIDE = 1024
 PhotoLike = Photo | Image.Image | str | Path
 
 
@@ -110,7 +109,11 @@ class Inspector:
     def prepare(self, job: Job, conditions: Sequence[str], mlms: Sequence[str] = ()) -> list[Answer]:
         """Answers that are ready to be generated."""
         specs = [resident.spec for resident in self.models.chosen_mlms(mlms)]
-        return [a for spec in specs for a in prepare_answers(job, conditions, spec.title, spec.side or MLM_SIDE)]
+        return [
+            answer
+            for spec in specs
+            for answer in prepare_answers(job, conditions, spec.title, spec.side or MLM_SIDE, spec.sends)
+        ]
 
     def _annotate(
         self, source: PhotoLike, question: str, settings: Settings, objects: CocoFile | None, masks: str
@@ -138,12 +141,14 @@ def graph_for(scene: Scene, question: str, settings: Settings, edits: Sequence[E
     return None if CONDITIONS[condition].objects == "none" else build_graph(scene, question, settings, edits)
 
 
-def prepare_answers(job: Job, conditions: Sequence[str], model: str, side: int) -> list[Answer]:
-    picture = job.photo.preview.resize(with_long_side(job.photo.size, side), Image.Resampling.LANCZOS)
+def prepare_answers(
+    job: Job, conditions: Sequence[str], model: str, side: int, measured: Measured | None = None
+) -> list[Answer]:
     question, answers = " ".join(job.question.split()), []
     for name in conditions:
         settings = job.settings.model_copy(update=CONDITIONS[name].style)
-        prompt = prepare(name, picture, question, graph_for(job.scene, question, settings, job.edits, name), settings)
+        graph = graph_for(job.scene, question, settings, job.edits, name)
+        prompt = prepare(name, job.photo, side, question, graph, settings, measured or {})
         answer = Answer(prompt, question, settings.task, model, decoding_of(settings))
         if settings.task == "rec" and not CONDITIONS[name].has_ids:
             answer.state = "not applicable"

@@ -13,6 +13,7 @@ DECODING = ("temperature", "top_p", "seed", "max_tokens")
 PAPER: dict[str, Any] = {
     "id_style": "class_id",
     "calibrate": False,
+    "check_finds": False,
     "fusion_iou": 0.9,
     "merge_duplicates": False,
     "geometry": "box",
@@ -23,9 +24,11 @@ PAPER: dict[str, Any] = {
     "selection": "mentioned",
     "hypernyms": False,
     "word_similarity": 0.5,
+    "large_when_few": False,
     "spare_colours": False,
     "mask_opacity": 0.3,
     "prompt_mode": "visual",
+    "send_verdict": "off",
     "wording": "triplets",
 }
 
@@ -46,7 +49,7 @@ class Settings(BaseModel):
     task: Literal["vqa", "rec"] = _setting(
         "vqa", "Main", "Task", "Answer a question, or point at the object that an expression names.")
     id_style: Literal["auto", "class_id", "numeric", "letters"] = _setting(
-        "auto", "Main", "ID style", "cup_1, 1 or A. auto gives numbers where geometry cannot answer the question.")
+        "auto", "Main", "ID style", "cup_1, 1 or A. auto gives numbers for a count, and cup_1 otherwise.")
     min_confidence: float = _setting(
         0.5, "Main", "Confidence", "Detections below this are dropped.", 0.01, ge=LOWEST_CONFIDENCE, le=1)
     top_k: int = _setting(3, "Main", "Top-k", "The most arrows that leave one object.", 1, ge=0, le=10)
@@ -56,11 +59,15 @@ class Settings(BaseModel):
     arrows: bool = _setting(True, "Marks", "Arrows", "Relate the objects. Off leaves no arrows and no triplets.")
     masks: bool = _setting(True, "Marks", "Masks", "Outline and fill each object.")
     mark_size: float = _setting(1.0, "Marks", "Mark size", "Size of tags, labels and arrows.", 0.05, ge=0.75, le=2)
+    large_when_few: bool = _setting(
+        True, "Marks", "Large when few", "Draw larger marks where a question needs three objects or fewer.")
     spare_colours: bool = _setting(True, "Marks", "Spare colours", "Leave masks unfilled when colour is asked about.")
 
     also_find: str = _setting(
         "", "Detection", "Also look for", "More things to find and mark, separated by commas.", max_length=500)
     calibrate: bool = _setting(True, "Detection", "Calibrate scores", "Put every detector's scores on one scale.")
+    check_finds: bool = _setting(
+        True, "Detection", "Check weak finds", "Ask a model whether a weakly detected thing is there.")
     fusion_iou: float = _setting(
         0.55, "Detection", "Fusion IoU", "Boxes of one class that overlap more are fused.", 0.05, ge=0.1, le=1)
     merge_duplicates: bool = _setting(
@@ -73,7 +80,7 @@ class Settings(BaseModel):
     direction_margin: float = _setting(
         20, "Relations", "Direction margin", "Least offset for left, right, above or below.", 1, ge=0, le=200)
     depth: Literal["auto", "on", "off"] = _setting(
-        "auto", "Relations", "Depth", "auto estimates depth if the question asks about it, or there is none.")
+        "auto", "Relations", "Depth", "auto estimates depth where the question needs it.")
     depth_margin: float = _setting(
         0.05, "Relations", "Depth margin", "Least difference in relative depth (0 to 1).", 0.01, ge=0, le=1)
     near_distance: float = _setting(
@@ -87,7 +94,7 @@ class Settings(BaseModel):
     close: float = _setting(0.12, "Relations", "Close", "The same measure, for close.", 0.01, ge=0, le=1)
 
     selection: Literal["grounded", "mentioned"] = _setting(
-        "grounded", "Filtering", "Selection", "The very objects that are meant, or all of each class mentioned.")
+        "grounded", "Filtering", "Selection", "What the question needs, or all of each class mentioned.")
     hypernyms: bool = _setting(True, "Filtering", "Kinds", "Let furniture match a chair, and man a person.")
     word_similarity: float = _setting(
         0.7, "Filtering", "Word similarity", "Least cosine for a word to match a label.", 0.01, ge=0, le=1)
@@ -95,17 +102,22 @@ class Settings(BaseModel):
         8, "Filtering", "Salient objects", "How many to mark when none is singled out (grounded selection).",
         1, ge=1, le=60)
 
-    prompt_mode: Literal["visual+text", "visual"] = _setting(
-        "visual+text", "Prompt", "Prompt mode", "Whether the gom condition also gets the graph as text.")
+    prompt_mode: Literal["auto", "visual+text", "visual"] = _setting(
+        "auto", "Prompt", "Prompt mode",
+        "What gom sends: what was measured to help the model, the marks with their edges as text, or the marks.")
+    send_picture: Literal["auto", "marks", "photo", "crop", "beside"] = _setting(
+        "auto", "Prompt", "Picture", "gom's picture: the marks, the plain photo, the thing meant, or photo and marks.")
+    send_verdict: Literal["auto", "on", "off"] = _setting(
+        "auto", "Prompt", "Hand over the verdict", "Whether gom tells the model the graph's own answer.")
     wording: Literal["sentences", "triplets"] = _setting(
-        "sentences", "Prompt", "Graph wording", "The graph as plain sentences, or in arrow notation.")
+        "sentences", "Prompt", "Graph wording", "The edges as plain sentences, or in arrow notation.")
     template_plain: str = _setting(
         "{question}\n{instruction}", "Prompt", "Plain template", "For a picture without ID tags.", max_length=4000)
     template_visual: str = _setting(
         "{question}\n{instruction}", "Prompt", "Visual template", "For a picture with ID tags.", max_length=4000)
     template_text: str = _setting(
         "{graph}\n{question}\n{instruction}", "Prompt", "Text template",
-        "When the graph goes along as text and has something to say.", max_length=4000)
+        "When edges or a verdict go along as text.", max_length=4000)
     instruction_vqa: str = _setting(
         "Answer with a single word or phrase.", "Prompt", "Question instruction",
         "Fills {instruction} for a question, under every condition.", max_length=1000)

@@ -1,11 +1,15 @@
 """Short ways to write down a scene."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from hypothesis import strategies as st
 from PIL import Image
 
-from gom_core import Photo
+from gom_core import Photo, Settings
+from gom_core.graph.build import build_graph
+from gom_core.graph.evidence import evidence
 from gom_core.scene.detections import ANNOTATION, Detection, Scene
 from gom_core.scene.mask import Mask
 
@@ -75,3 +79,15 @@ def damage(document, data):
         else:
             del holder[key]
             return
+
+
+def verdict(objects, question, edits=(), settings=None):
+    settings = settings or Settings()
+    return evidence(build_graph(objects, question, settings, edits), settings)
+
+
+def checked(objects, question, probability):
+    """The scene with every check that the question calls for, as `probability(check)` answers it."""
+    while wanted := build_graph(objects, question, Settings()).wanted_checks:
+        objects = replace(objects, checks=objects.checks | {check.key: probability(check) for check in wanted})
+    return objects

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 COLOURS = {"cup": (220, 30, 30), "plate": (30, 30, 220), "banana": (230, 220, 20)}
+TAKES_VERDICTS = ', sends = { relation = { verdict = "unsure" }, choice = { verdict = "unsure" } }'
 
 
 def still_life(cup=(60, 200), plate=(400, 220), size=(640, 480)):
@@ -35,7 +36,7 @@ class Squares(Model):
             if len(xs):
                 boxes.append(np.array([xs.min(), ys.min(), xs.max() + 1, ys.max() + 1]) / (image.size * 2))
                 labels.append(label)
-        scores = [0.42 if label == "banana" else 0.9 for label in labels]
+        scores = [0.42 if label == "banana" else 0.95 for label in labels]
         return {"boxes": np.reshape(boxes, (-1, 4)), "scores": np.array(scores), "labels": np.array(labels, str)}
 
 
@@ -83,17 +84,29 @@ class Parrot(Model):
         return ["No." if " not " in request.prompt else "Yes."]
 
 
-def write_set(folder, seconds=0, mlms=None):
+class Colours(Model):
+    """Says that a thing is there if its colour is."""
+
+    def yes_probability(self, request):
+        self.note("check")
+        pixels = np.asarray(request.image, int)
+        named = (colour for label, colour in COLOURS.items() if label in request.prompt)
+        return 0.95 if any((abs(pixels - colour).sum(2) < 40).any() for colour in named) else 0.05
+
+
+def write_set(folder, seconds=0, mlms=None, checker=False):
     """A model set file. Every call of a model is noted in calls.log beside it."""
 
-    def entry(name):
+    def entry(name, more=""):
         options = f"{{ log = '{folder / 'calls.log'}', seconds = {seconds} }}"
-        return f'{{ adapter = "tests.stand_ins:{name}", model = "{name}", side = 320, options = {options} }}'
+        return f'{{ adapter = "tests.stand_ins:{name}", model = "{name}", side = 320, options = {options}{more} }}'
 
     path = folder / "stand-ins.toml"
     path.write_text(
         f"device = 'cpu'\ndetectors = [{entry('Squares')}]\nsegmenter = {entry('Boxes')}\ndepth = {entry('Slope')}\n"
-        f"words = {entry('Hashes')}\nmlms = [{mlms or entry('Parrot')}]\n"
+        f"words = {entry('Hashes')}\nmlms = [{mlms or entry('Parrot', TAKES_VERDICTS)}]\n"
+        + f"checker = {entry('Colours')}\n"
+        * checker
     )
     return path
 

@@ -16,7 +16,7 @@ from gom_core.formats import case_file
 from gom_core.formats.coco import CocoFile
 from gom_core.formats.exports import EXPORTS
 from gom_core.graph.build import read_question
-from gom_core.language.vocabulary import OPPOSITE
+from gom_core.language.relations import OPPOSITE
 from gom_core.scene.photo import Photo, encode
 from gom_core.settings import controls
 
@@ -61,6 +61,7 @@ def case_routes(work: Work) -> APIRouter:
             "conditions": {name: condition.title for name, condition in CONDITIONS.items()},
             "paperConditions": PAPER_CONDITIONS,
             "opposites": OPPOSITE,
+            "relations": [*OPPOSITE, "on", "inside"],
             "exports": {kind: export.title for kind, export in EXPORTS.items()},
             "examples": examples.questions(),
             "uploadLimits": UPLOAD_LIMITS,

@@ -44,7 +44,7 @@ TEXTS = {
     "Here {kept} and {edges} stay. The dashed objects are dropped.",
     "Marks": "Each object gets a colour for its class and an ID that the model can say. An arrow runs from the first "
     "object of a triplet to the second, in the first one's colour. All are placed together so that no text overlaps.",
-    "Prompt": "The model gets the marked picture and this text. Nothing in the model is trained or changed. "
+    "Prompt": "The model gets {given}, with this text. {why} Nothing in the model is trained or changed. "
     "The picture is first scaled down to the size that the model takes.",
     "Answer": "The same model answers under each condition, with the same instruction and decoding. Any difference "
     "comes from the marks and the graph. One question proves little: gom eval runs hundreds.",
@@ -68,7 +68,9 @@ def steps(case: Case) -> list[dict[str, Any]]:
 
     marks, dropped = svg.marks(lay_out(graph, settings)), [node for node in graph.detected if node.dropped]
     filled = settings.changed(masks=True, mask_opacity=0.45, spare_colours=False)
-    (prompt,) = prepare_answers(case.job(), ["gom"], "", 64)
+    measured = next((answer.prompt.measured for answer in case.answers if answer.condition == "gom"), {})
+    (prompt,) = prepare_answers(case.job(), ["gom"], "", 64, measured)
+    counts |= {"given": prompt.prompt.what, "why": prompt.prompt.why}
     pictures: dict[str, dict[str, Any]] = {
         "Fusion": {"boxes": boxes(graph.detected)},
         "Masks": {"marks": svg.marks(lay_out(graph.unfiltered(), filled, with_tags=False))},
@@ -106,8 +108,8 @@ def _detector_steps(case: Case, graph: Graph, colours: dict[str, str]) -> list[d
 
 def _all_relations(case: Case, graph: Graph) -> Graph:
     nodes = numbered([replace(node, dropped=None) for node in graph.detected[:OBJECTS_RELATED]])
-    for node in nodes if case.scene.depth is not None and case.settings.depth != "off" else ():
-        node.depth = depth_quartiles(node, case.scene.depth, graph.size, case.settings)  # type: ignore[arg-type]
+    if (depth := case.scene.depth) is not None and case.settings.depth != "off":
+        nodes = [replace(node, depth=depth_quartiles(node, depth, graph.size, case.settings)) for node in nodes]
     pairs = (Pair(a, b, graph.size, case.settings) for a, b in combinations(nodes, 2))
     edges = [Edge(pair.head, relation, pair.tail) for pair in pairs for relation in pair.relations(set())]
     return replace(graph, nodes=nodes, edges=edges)

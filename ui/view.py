@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from gom_core.answering.answer import Answer
@@ -10,7 +10,7 @@ from gom_core.answering.conditions import CONDITIONS
 from gom_core.cases.case import Case
 from gom_core.graph.relations import Pair, depth_quartiles
 from gom_core.graph.types import Edge, Graph, Node
-from gom_core.language.vocabulary import AXIS
+from gom_core.language.relations import AXIS
 from gom_core.marks import svg
 from gom_core.marks.overlay import Overlay
 from gom_core.perception.stages import is_ready
@@ -74,15 +74,17 @@ def _drawing(case: Case, whole: Graph, overlay: Overlay) -> Json:
     # An edge that only says a drawn one backwards is the least interesting ghost.
     said = {(edge.pair, AXIS[edge.relation]) for edge in graph.edges}
     ghost_edges.sort(key=lambda edge: (edge.pair, AXIS[edge.relation]) in said)
+    spoken_of = {key for step in graph.verdict.steps for key in step.keys}
+    ghosts = sorted(graph.dropped_nodes, key=lambda node: not (node.doubtful or node.key in spoken_of))
     drawing = {
         "ready": is_ready(case.job(), whole),
         "marks": svg.marks(overlay.layout),
         "objects": [_object(node, case, style, colours[node.label]) for node in graph.nodes],
         "edges": [_edge(edge, style) for edge in graph.edges],
-        "ghosts": [_object(node, case, style, colours[node.label]) for node in graph.dropped_nodes[:MOST_GHOSTS]],
+        "ghosts": [_object(node, case, style, colours[node.label]) for node in ghosts[:MOST_GHOSTS]],
         "ghostEdges": [_edge(edge, style) for edge in ghost_edges[:MOST_GHOSTS]],
         "dropped": len(graph.dropped_nodes) + len(ghost_edges),
-        "evidence": asdict(overlay.evidence) if case.scene.detected else None,
+        "evidence": asdict(overlay.evidence),
         "notes": overlay.notes if case.scene.detected else [],
         "complete": [case.scene.depth is not None, all(node.mask_key in case.scene.masks for node in whole.detected)],
     }
@@ -107,6 +109,7 @@ def _object(node: Node, case: Case, id_style: str, colour: str) -> Json:
         "mask": None if node.dropped else "outlined" if node.mask else f"{lack}, so the box stands in",
         "match": node.match,
         "dropped": node.dropped,
+        "doubtful": node.doubtful and node.dropped is not None,
         "edited": node.edited,
     }
 
@@ -147,8 +150,7 @@ def measures(case: Case, keys: list[str]) -> Json:
     graph, size = case.graph(), case.photo.size
     nodes = [node for key in keys[:2] for node in graph.nodes + graph.dropped_nodes if node.key == key]
     if case.scene.depth is not None and case.settings.depth != "off":
-        for node in nodes:
-            node.depth = depth_quartiles(node, case.scene.depth, size, case.settings)
+        nodes = [replace(node, depth=depth_quartiles(node, case.scene.depth, size, case.settings)) for node in nodes]
     if len(nodes) < 2:
         return {"depth": nodes[0].depth if nodes else None}
     pair = Pair(nodes[0], nodes[1], size, case.settings)

@@ -52,6 +52,8 @@ class Answer:
             "error": self.error,
             "model": self.model,
             "prompt": self.prompt.text,
+            "given": self.prompt.what,
+            "given_because": self.prompt.why,
             "decoding": asdict(self.decoding),
             "seconds": round(self.seconds, 3),
         }

@@ -1,4 +1,4 @@
-"""The conditions that can be compared. They differ only in the picture and in the graph as text."""
+"""The conditions that can be compared. They differ only in the picture and in what the graph adds to the text."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,12 +12,14 @@ class Condition:
     title: str
     objects: Literal["none", "all", "filtered"]
     picture: Literal["photo", "masks", "marks"]
-    text: bool | None = False  # None: as the prompt mode says
+    edges: bool = False  # as text
     style: dict[str, Any] = field(default_factory=dict)
+    verdict: bool = False
+    chooses: bool = False  # for each question, by the settings and the model's entry
 
     @property
     def has_ids(self) -> bool:
-        return self.picture == "marks" or bool(self.text)
+        return self.picture == "marks" or self.edges
 
 
 def _paper_variant(title: str, id_style: str, labels: bool) -> Condition:
@@ -35,8 +37,9 @@ CONDITIONS = {
     "gom-num-labels": _paper_variant("GoM, numeric IDs and labels", "numeric", True),
     "triplets": Condition("Graph as text only", "filtered", "photo", True),
     "gom-visual": Condition("GoM, picture only", "filtered", "marks"),
-    "gom+triplets": Condition("GoM, picture and text", "filtered", "marks", True),
-    "gom": Condition("Graph-of-Mark", "filtered", "marks", None),
+    "gom+triplets": Condition("GoM, picture and edges", "filtered", "marks", True),
+    "gom+verdict": Condition("GoM, picture and verdict", "filtered", "marks", verdict=True),
+    "gom": Condition("Graph-of-Mark", "filtered", "marks", chooses=True),
 }
 DEFAULT_CONDITIONS = ("raw", "som", "gom")
 PAPER_CONDITIONS = tuple(CONDITIONS)[:7]

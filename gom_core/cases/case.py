@@ -49,8 +49,8 @@ class Case:
         settings = self.settings.model_copy(update=CONDITIONS[answer.condition].style)
         if settings.arrows != self.settings.arrows:
             graph = build_graph(self.scene, self.question, settings, self.edits)
-        unchanged = answer.prompt.signature == signature(answer.condition, graph.question.text, graph, settings)
-        return not (unchanged and answer.decoding == decoding_of(settings))
+        now = signature(answer.condition, graph.question.text, graph, settings, answer.prompt.measured)
+        return not (answer.prompt.signature == now and answer.decoding == decoding_of(settings))
 
     def begin_answers(self, answers: list[Answer]) -> None:
         """Finished answers that would be sent the same again are kept. Those replaced stay, to compare."""

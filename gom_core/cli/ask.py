@@ -15,9 +15,11 @@ def run(options: Namespace) -> int:
         print(json.dumps(result.to_json()))
     else:
         overlay = result.overlay
-        for line in (*overlay.triplets, *(f"graph: {said}" for said in overlay.evidence.sentences), *overlay.notes):
+        for line in (*overlay.triplets, *(f"graph: {said}" for said in overlay.evidence.lines), *overlay.notes):
             print(line)
         for answer in result.answers:
             title = f"{answer.condition} ({answer.model})" if len(mlms) > 1 else answer.condition
             print(f"{title}: {answer.text if answer.state == 'done' else f'[{answer.error or answer.state}]'}")
+            if answer.prompt.why:
+                print(f"  sent {answer.prompt.what}. {answer.prompt.why}")
     return sum(answer.state == "failed" for answer in result.answers)

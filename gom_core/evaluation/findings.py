@@ -16,7 +16,7 @@ from ..formats.scene_record import Record, SceneRecord
 from ..graph.edits import Edit
 from ..scene.detections import Scene
 
-Cause = Literal["detection", "mask", "depth", "relation", "filter", "drawing", "model", "label"]
+Cause = Literal["detection", "mask", "depth", "relation", "filter", "drawing", "model", "label", "reading"]
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 
 
@@ -28,7 +28,7 @@ class Rescored(Record):
 
 
 class Finding(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     id: str = ""
     causes: list[Cause] = []  # noqa: RUF012
     note: str = Field(default="", max_length=limits.NOTE_CHARACTERS)
@@ -64,7 +64,7 @@ class Findings:
 
     def update(self, identity: str, **values: Any) -> None:
         with self._lock:
-            finding = Finding.model_validate(dict(self.get(identity)) | values | {"id": identity})
+            finding = Finding.model_validate(dict(self.get(identity)) | values | {"id": identity, "format": 2})
             self._write(self._path(identity, ".json"), finding.model_dump_json())
             self._all[identity] = finding
 

@@ -23,7 +23,7 @@ PAPER_DECODING: dict[str, list[Any]] = {
     "temperature": [0.1, 0.3, 0.5],
     "top_p": [0.7, 0.9, 0.95],
 }
-MUST_MATCH = ("questions", "objects", "conditions", "settings", "variants", "models")
+MUST_MATCH = ("questions", "objects", "conditions", "settings", "variants", "models", "checker")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Plan:
 
 def open_run(plan: Plan, models: Models, folder: Path) -> Run:
     """Start a run in the folder, or go on with the one there if it is the same."""
-    used = [*models.perceivers, *map(models.mlm, plan.mlms)]
+    used = list(dict.fromkeys([*models.perceivers, *map(models.mlm, plan.mlms), *filter(None, [models.checker])]))
     questions = hashlib.sha256()
     for item in plan.items:
         questions.update(repr(item).encode(errors="replace"))
@@ -69,15 +69,20 @@ def open_run(plan: Plan, models: Models, folder: Path) -> Run:
         "models": [
             {"role": resident.role, "name": resident.spec.title}
             | resident.spec.model_dump(
-                include={"adapter", "model", "revision", "even_score", "side", "openvino", "options"}
+                include={"adapter", "model", "revision", "even_score", "side", "openvino", "options", "sends"}
             )
             for resident in used
         ],
+        "checker": models.checker and models.checker.spec.title,
         "hardware": str(used[0].hardware),
         "versions": {"gom-inspector": __version__} | {name: version(name) for name in ("torch", "transformers")},
     }
     if (folder / "run.json").exists():
         before = Run(folder).header
+        if before["format"] < RUN_FORMAT:
+            raise GomError(
+                f"{folder} holds a run of an earlier release, which read questions differently. Choose another -o."
+            )
         for part in MUST_MATCH:
             if before.get(part) != header[part]:
                 raise GomError(

@@ -12,7 +12,7 @@ from .tabulate import as_csv, breakdown, main_table
 
 RESULT_COLUMNS = (
     "id", "condition", "variant", "model", "image", "question", "type", "text", "prediction", "answer", "score", "iou",
-    "marked", "edges", "graph_status", "graph_answer", "error",
+    "marked", "edges", "graph_status", "graph_answer", "error", "graph_reading", "graph_sureness", "given",
 )  # fmt: skip
 LISTED = 200  # questions under one heading; summary.json has them all
 

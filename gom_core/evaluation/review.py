@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from ..answering.answer import Answer
 from ..cases.case import Case
 from ..errors import GomError
-from ..inspector import MLM_SIDE, prepare_answers
+from ..inspector import prepare_answers
+from ..models.catalog import MLM_SIDE, Sends
 from ..perception.stages import Job
 from ..scene.detections import Scene
 from ..scene.photo import Photo
@@ -147,12 +148,19 @@ class Review:
     def _answer(self, entry: Entry, name: str, job: Job) -> Answer:
         run, _, condition = self.columns[name]
         row = run.row_at(entry.cells[name].offset)
-        side = next(model["side"] for model in run.header["models"] if model["name"] == row["model"]) or MLM_SIDE
-        (answer,) = prepare_answers(job, [condition], row["model"], side)
+        spec = next(model for model in run.header["models"] if model["name"] == row["model"])
+        measured = {kind: Sends(**sends) for kind, sends in spec.get("sends", {}).items()}
+        (answer,) = prepare_answers(job, [condition], row["model"], spec["side"] or MLM_SIDE, measured)
         answer.text, answer.error, answer.seconds = row["text"] or "", row["error"], row.get("seconds", 0)
         answer.state = "failed" if row["error"] else "done"
         if not row["error"] and answer.prompt.digest != row["sent"]:
-            answer.prompt = replace(answer.prompt, text=row["prompt"], signature="")
+            answer.prompt = replace(
+                answer.prompt,
+                text=row["prompt"],
+                signature="",
+                what=row.get("given", ""),
+                why=row.get("given_because", ""),
+            )
             answer.error = "The picture is drawn anew and differs from the one that the run sent."
         return answer
 

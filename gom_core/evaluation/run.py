@@ -10,12 +10,13 @@ from typing import Any
 
 from ..errors import GomError
 from ..formats.files import parse_json, read_bytes
+from ..formats.migrations import settings_of_format_1
 from ..formats.paths import write_whole
 from ..formats.scene_record import SceneRecord
 from ..scene.detections import Scene
 from ..settings import Settings
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
 Row = dict[str, Any]
 
 
@@ -38,7 +39,9 @@ class Run:
         self.results = folder / "results.jsonl"
 
     def settings(self, variant: int) -> Settings:
-        return Settings.parse(self.header["settings"]).changed(**self.header["variants"][variant]["changes"])
+        stored = self.header["settings"]
+        stored = settings_of_format_1(stored) if self.header["format"] == 1 else stored
+        return Settings.parse(stored).changed(**self.header["variants"][variant]["changes"])
 
     def lines(self) -> Iterator[tuple[int, Row]]:
         """Each row with its place in the file. A last line that a kill cut short is no row."""

@@ -24,6 +24,7 @@ from ..scene.detections import Scene
 from ..scene.geometry import iou
 from ..scene.photo import Photo
 from ..settings import DECODING, Settings
+from . import answer_cache
 from .item import Item, find_photo
 from .metrics import score
 from .plan import Plan, open_run
@@ -159,14 +160,20 @@ def _evidence(item: Item, scene: Scene, settings: Settings) -> Row:
     found = evidence(graph, settings)
     box = next((node.box for node in graph.nodes if node.key in found.keys), None)
     earned = score(item, found.answer, box) if found.answer else None
-    return {"graph_status": found.status, "graph_answer": found.answer, "graph_score": earned}
+    return {
+        "graph_status": found.status, "graph_answer": found.answer, "graph_score": earned,
+        "graph_reading": found.reading, "graph_sureness": found.sureness, "graph_kind": graph.verdict.kind,
+    }  # fmt: skip
 
 
 def _finish(inspector: Inspector, asked: _Asked, stop: Event) -> list[Row]:
     if not asked.answers:
         return asked.rows
-    for _ in generate(inspector.models, asked.answers, stop):
+    answer_cache.recall(inspector, asked.answers)
+    new = [answer for answer in asked.answers if answer.state == "waiting"]
+    for _ in generate(inspector.models, new, stop):
         pass
+    answer_cache.remember(inspector, new)
     return [row | scored(asked.item, answer) for row, answer in zip(asked.rows, asked.answers, strict=True)]
 
 

@@ -1,36 +1,70 @@
-"""Accuracies and paired differences, in percent, with 95% intervals. The unit is the question."""
+"""Accuracies and paired differences, in percent, with 95% intervals.
 
-from collections.abc import Collection
-from math import sqrt
-from statistics import fmean, stdev
+Questions on one photo succeed and fail together, so the intervals come from resampling photos.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean
 from typing import Any
 
-Z = 1.96
+import numpy as np
+
+RESAMPLES = 2000
+TAIL = 0.025
 Scores = dict[str, float]  # by question id
+Photos = Mapping[str, str]  # by question id
 
 
-def accuracy(scores: Collection[float]) -> dict[str, Any]:
-    """With Wilson's interval, which is on the safe side for scores between 0 and 1."""
-    count = len(scores)
-    if not count:
+def accuracy(scores: Scores, photos: Photos) -> dict[str, Any]:
+    if not scores:
         return {"accuracy": None, "interval": None, "count": 0}
-    mean = fmean(scores)
-    middle, reach = mean + Z**2 / (2 * count), Z * sqrt(mean * (1 - mean) / count + Z**2 / (4 * count**2))
-    interval = [round(100 * (middle + sign * reach) / (1 + Z**2 / count), 2) for sign in (-1, 1)]
-    return {"accuracy": round(100 * mean, 2), "interval": interval, "count": count}
+    return {
+        "accuracy": _percent(fmean(scores.values())),
+        "interval": _interval(scores, photos, 0),
+        "count": len(scores),
+    }
 
 
-def paired(baseline: Scores, other: Scores) -> dict[str, Any] | None:
-    """`other` less `baseline` on the questions that both have, with a normal interval."""
+def paired(baseline: Scores, other: Scores, photos: Photos) -> dict[str, Any] | None:
+    """`other` less `baseline` on the questions that both have."""
     changes = {key: other[key] - baseline[key] for key in other if key in baseline}
     if not changes:
         return None
-    mean = fmean(changes.values())
-    reach = Z * stdev(changes.values()) / sqrt(len(changes)) if len(changes) > 1 else 1.0
     return {
-        "difference": round(100 * mean, 2),
-        "interval": [round(100 * max(-1, mean - reach), 2), round(100 * min(1, mean + reach), 2)],
+        "difference": _percent(fmean(changes.values())),
+        "interval": _interval(changes, photos, -1),
         "count": len(changes),
         "helped": [key for key, change in changes.items() if change > 1e-9],
         "hurt": [key for key, change in changes.items() if change < -1e-9],
     }
+
+
+def _interval(values: Scores, photos: Photos, lowest: int) -> list[float]:
+    """Of the mean of values that lie between `lowest` and 1."""
+    from scipy.stats import bootstrap  # takes most of a second to import
+
+    by_photo: dict[str, list[float]] = defaultdict(list)
+    for key in sorted(values):
+        by_photo[photos[key]].append(values[key])
+    sums, counts = (np.array([total(own) for own in by_photo.values()], float) for total in (sum, len))
+    mean = fmean(values.values())
+    # Resampling cannot show an outcome that the sample lacks. Photos of this share could all have been missed.
+    unseen = 1 - TAIL ** (1 / len(by_photo))
+    low, high = mean + unseen * (lowest - mean), mean + unseen * (1 - mean)
+    if np.ptp(sums / counts) > 1e-9:
+        resampled = bootstrap(
+            (sums, counts),
+            lambda sums, counts, axis: sums.sum(axis) / counts.sum(axis),
+            paired=True,
+            n_resamples=RESAMPLES,
+            batch=200,
+            method="percentile",
+            rng=np.random.default_rng(0),
+        ).confidence_interval
+        low, high = min(low, resampled.low), max(high, resampled.high)
+    return [_percent(low), _percent(high)]
+
+
+def _percent(share: float) -> float:
+    return round(100 * float(share), 2)

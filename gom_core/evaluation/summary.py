@@ -18,7 +18,9 @@ MODALITIES = {
     "triplets": "photo + graph text",
     "gom-visual": "marks",
     "gom+triplets": "marks + graph text",
+    "gom+verdict": "marks + verdict",
 }
+SILENCES = {"not found": "object not found", "not understood": "question not read"}
 
 
 @dataclass
@@ -29,12 +31,14 @@ class _Tally:
     by_decoding: dict[int, list[float]] = field(default_factory=lambda: defaultdict(list))
     overlaps: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     facts: dict[str, tuple[str, str]] = field(default_factory=dict)  # type and density bin
+    photos: dict[str, str] = field(default_factory=dict)
     causes: Counter[str] = field(default_factory=Counter)
 
     def add(self, row: Row) -> None:
         if row["id"] not in self.facts:
             self.causes[_cause(row)] += 1
         self.scores[row["id"]].append(row["score"])
+        self.photos[row["id"]] = row["image"]
         self.by_decoding[row["variant"]].append(row["score"])
         self.facts[row["id"]] = row["type"], next(name for most, name in DENSITY_BINS if row["edges"] <= most)
         if "iou" in row:
@@ -50,7 +54,7 @@ def _cause(row: Row) -> str:
     model = "model right" if row["score"] >= 0.5 else "model wrong"
     if row.get("graph_score") is not None:
         return f"graph {'right' if row['graph_score'] >= 0.5 else 'wrong'}, {model}"
-    return f"{'object not found' if row.get('graph_status') == 'not found' else 'graph silent'}, {model}"
+    return f"{SILENCES.get(row.get('graph_status', ''), 'graph silent')}, {model}"
 
 
 def group_names(run: Run) -> list[str]:
@@ -96,17 +100,21 @@ def _describe_group(tallies: dict[str, _Tally]) -> dict[str, Any]:
     described = {}
     for name, tally in tallies.items():
         means = tally.means()
-        entry = accuracy(means.values())
+        entry = accuracy(means, tally.photos)
         decodings = [100 * fmean(scores) for scores in tally.by_decoding.values()]
         entry |= {"decodings": len(decodings), "deviation": round(stdev(decodings), 2) if len(decodings) > 1 else None}
         entry |= {measure: round(100 * fmean(hits), 2) for measure, hits in tally.overlaps.items()}
-        if baseline and name != baseline and (change := paired(tallies[baseline].means(), means)):
+        if baseline and name != baseline and (change := paired(tallies[baseline].means(), means, tally.photos)):
             entry["paired"] = {"baseline": baseline} | change
         for index, part in enumerate(("by_type", "by_edges")):
-            bins: dict[str, list[float]] = defaultdict(list)
+            bins: dict[str, Scores] = defaultdict(dict)
             for key, mean in means.items():
-                bins[tally.facts[key][index]].append(mean)
-            entry[part] = {label: accuracy(scores) for label, scores in bins.items() if label}
+                bins[tally.facts[key][index]][key] = mean
+            entry[part] = {label: accuracy(scores, tally.photos) for label, scores in bins.items() if label}
+            if part == "by_type" and baseline and name != baseline:
+                for label, own in entry[part].items():
+                    change = paired(tallies[baseline].means(), bins[label], tally.photos) or {}
+                    own["paired"] = {key: change.get(key) for key in ("difference", "interval")}
         if CONDITIONS[name].objects == "filtered":
             entry["causes"] = dict(sorted(tally.causes.items()))
         described[name] = entry
@@ -124,10 +132,11 @@ def compare(first: Run, second: Run) -> dict[str, Any]:
     conditions = {}
     for name in filter(before.__contains__, after):
         a, b = before[name].means(), after[name].means()
-        if change := paired(a, b):
+        photos = after[name].photos
+        if change := paired(a, b, photos):
             shared = a.keys() & b.keys()
-            conditions[name] = accuracy([b[key] for key in shared]) | {
-                "first": accuracy([a[key] for key in shared]),
+            conditions[name] = accuracy({key: b[key] for key in shared}, photos) | {
+                "first": accuracy({key: a[key] for key in shared}, photos),
                 "paired": {"baseline": first.folder.resolve().name} | change,
             }
     if not conditions:

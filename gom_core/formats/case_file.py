@@ -16,14 +16,17 @@ from ..answering.prompts import Prompt, Tagged
 from ..cases.case import Case
 from ..errors import GomError
 from ..graph.edits import Edit
+from ..language.kinds import Kind
+from ..models.catalog import Sends
 from ..models.protocols import Decoding
 from ..scene.geometry import clipped
 from ..scene.photo import FORMATS, Photo, encode
 from ..settings import Settings
 from .files import first_problem, parse_json
+from .migrations import settings_of_format_1
 from .scene_record import Record, SceneRecord
 
-CASE_FORMAT = 1
+CASE_FORMAT = 2
 MOST_ANSWERS = 64
 LARGEST_PICTURE = 4096
 
@@ -43,10 +46,13 @@ class AnswerRecord(Record):
     state: State
     error: str | None
     seconds: float
+    given: str = ""
+    given_because: str = ""
+    measured: dict[Kind, Sends] = {}  # noqa: RUF012
 
 
 class CaseRecord(Record):
-    format: Literal[1]
+    format: Literal[1, 2]
     photo_name: str
     scene: SceneRecord
     question: str = Field(max_length=limits.QUESTION_CHARACTERS)
@@ -74,10 +80,11 @@ def dumps(case: Case) -> bytes:
             edges=prompt.edges, signature=prompt.signature, question=answer.question, task=answer.task,  # type: ignore[arg-type]
             model=answer.model, decoding=answer.decoding, text=answer.text, error=answer.error, seconds=answer.seconds,
             state="stopped" if answer.state in ("waiting", "streaming") else answer.state,
+            given=prompt.what, given_because=prompt.why, measured=dict(prompt.measured),
         )  # fmt: skip
 
     record = CaseRecord(
-        format=1,
+        format=2,
         photo_name=case.photo.name,
         scene=SceneRecord.of(case.scene),
         question=case.question,
@@ -108,6 +115,8 @@ def loads(data: bytes, name: str) -> Case:
             version = document.get("format") if isinstance(document, dict) else None
             if isinstance(version, int) and version > CASE_FORMAT:
                 raise GomError(f"{name} was saved by a newer gom-inspector (format {version}). Upgrade to open it.")
+            if version == 1 and isinstance(document.get("settings"), dict):
+                document["settings"] = settings_of_format_1(document["settings"])
             try:
                 return _restore(CaseRecord.model_validate(document), archive)
             except GomError as error:
@@ -145,8 +154,9 @@ def _restore(record: CaseRecord, archive: zipfile.ZipFile) -> Case:
             pictures[saved.picture] = picture.convert("RGB")
         condition = choose([saved.condition])[0]
         prompt = Prompt(
-            condition, pictures[saved.picture], saved.prompt, tuple(saved.tagged), saved.edges, saved.signature
-        )
+            condition, pictures[saved.picture], saved.prompt, tuple(saved.tagged), saved.edges, saved.signature,
+            saved.given, saved.given_because, saved.measured,
+        )  # fmt: skip
         return Answer(
             prompt, saved.question, saved.task, saved.model, saved.decoding, saved.text, saved.state, saved.error,
             saved.seconds,

@@ -21,7 +21,7 @@ class Export:
 def _html(case: Case) -> bytes:
     graph, overlay = case.graph(), case.overlay()
     parts = [svg.document(overlay.layout, case.photo.preview)]
-    parts += [pages.tag("p", text) for text in (*overlay.notes, *overlay.evidence.sentences)]
+    parts += [pages.tag("p", text) for text in (*overlay.notes, *overlay.evidence.lines)]
     parts += [pages.tag("h2", "Triplets"), pages.tag("pre", "\n".join(overlay.triplets) or "None.")]
     for title, answers in (("Answers", case.answers), ("Earlier answers", case.earlier_answers)):
         parts += [pages.tag("h2", title)] if answers else []
@@ -29,6 +29,7 @@ def _html(case: Case) -> bytes:
             stale = " (given before the last change)" if case.is_stale(answer, graph) else ""
             said = answer.text if answer.state == "done" else f"{answer.text} [{answer.error or answer.state}]"
             sent = pages.picture(encode(answer.prompt.picture, "PNG"), "The picture that was sent")
+            sent += pages.tag("p", f"{answer.prompt.what}. {answer.prompt.why}") if answer.prompt.what else ""
             sent += pages.tag("pre", f"{answer.prompt.text}\n\n{answer.model}, {answer.decoding}")
             parts += [pages.tag("h3", CONDITIONS[answer.condition].title + stale), pages.tag("p", said)]
             parts.append(pages.folded("What was sent", sent))

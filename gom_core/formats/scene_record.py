@@ -1,7 +1,7 @@
 """A scene as checked JSON, for saved cases and runs."""
 
 import base64
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -72,6 +72,8 @@ class SceneRecord(Record):
     masks: dict[str, MaskRecord | None]
     depth: ArrayRecord | None
     vectors: dict[str, ArrayRecord]
+    classes: list[str] = []
+    checks: dict[str, Annotated[float, Field(ge=0, le=1)] | None] = {}
     models: dict[str, str]
 
     @classmethod
@@ -85,6 +87,8 @@ class SceneRecord(Record):
             masks={key: MaskRecord.of(mask) if mask else None for key, mask in scene.masks.items()},
             depth=None if scene.depth is None else ArrayRecord.of(scene.depth),
             vectors={word: ArrayRecord.of(vector) for word, vector in scene.vectors.items()},
+            classes=sorted(scene.classes),
+            checks=scene.checks,
             models=scene.models,
         )
 
@@ -109,5 +113,7 @@ class SceneRecord(Record):
             masks={key: mask.restore() if mask else None for key, mask in self.masks.items()},
             depth=self.depth.restore(2) if self.depth else None,
             vectors={word: vector.restore(1) for word, vector in self.vectors.items()},
+            classes=frozenset(self.classes),
+            checks=self.checks,
             models=self.models,
         )

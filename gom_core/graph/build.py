@@ -5,19 +5,21 @@ from dataclasses import replace
 
 from .. import limits
 from ..language.question import Question, parse
-from ..language.vocabulary import AXIS
+from ..language.relations import OPPOSITE
 from ..scene.detections import Detection, Scene
 from ..scene.geometry import iou
 from ..settings import Settings
 from . import edits as editing
-from .edits import Edit
-from .filtering import relate, relation_word
+from . import filtering
+from .checks import Checks
+from .edits import Corrections, Edit
+from .executor import execute
+from .facts import Facts
+from .finds import Finds
 from .fusion import fuse
-from .grounding import ground
 from .matching import lexical_match
-from .relations import Pair, depth_quartiles
-from .selection import Selection, select_grounded, select_mentioned
-from .types import TOO_MANY, Graph, Node, numbered, prompt_box
+from .selection import Selection, select_mentioned, select_needed
+from .types import TOO_MANY, Edge, Graph, Node, numbered, prompt_box
 
 
 def read_question(text: str, settings: Settings) -> Question:
@@ -29,74 +31,79 @@ def in_play(scene: Scene, question: Question, edits: Sequence[Edit] = ()) -> lis
     order = {phrase: index for index, phrase in enumerate([None, *question.phrases])}
     touched = editing.touched(edits)
     chosen = [detection for detection in scene.detections if detection.phrase in order or detection.key in touched]
-    heads = {mention.phrase: mention.head for mention in question.mentions}
+    heads = {name.phrase: name.head for name in question.names}
     chosen.sort(key=lambda detection: order.get(detection.phrase, len(order)))
     return [replace(found, label=heads[found.phrase]) if found.phrase in heads else found for found in chosen]
 
 
 def words_to_compare(scene: Scene, question: Question) -> set[str]:
-    named = {mention.head for mention in question.mentions + question.extras}
+    named = {name.head for name in question.names + question.extras if name.known}
     labels = {detection.label for detection in in_play(scene, question)} if named else set()
-    terms = {term.word for term in question.terms}
-    return named | labels | terms | ({relation_word(relation) for relation in AXIS} if terms else set())
-
-
-def needs_depth(question: Question, settings: Settings) -> bool:
-    return settings.depth == "on" or (settings.depth == "auto" and ("depth" in question.axes or not question.text))
+    spatial = set(question.relation_words)
+    return named | labels | spatial | (set(map(filtering.relation_word, OPPOSITE)) if spatial else set())
 
 
 def build_graph(scene: Scene, text: str, settings: Settings, edits: Sequence[Edit] = ()) -> Graph:
     question, size = read_question(text, settings), scene.size
     detections = in_play(scene, question, edits)
-    everything = editing.apply_to_nodes(fuse(detections, size, settings, editing.kept(edits)), edits)
-    detected = [node for node in everything if not node.dropped]
-    for node in everything:
-        node.mask = scene.masks.get(node.mask_key)
-
+    checks = Checks(scene, detections, question, settings)
+    fused = editing.apply_to_nodes(fuse(detections, size, settings, editing.kept(edits), checks), edits)
+    everything = [replace(node, mask=scene.masks.get(node.mask_key)) for node in fused]
     vectors = {word: scene.vectors[word] for word in words_to_compare(scene, question) if word in scene.vectors}
-    referents = ground(question, detected, detections, vectors, size, settings)
+    finds = Finds(scene, question, everything, detections, checks, vectors, settings)
+
+    corrections = Corrections.of(everything, edits)
+    standing = [node for node in everything if not node.dropped]
+    facts = Facts(scene, standing, corrections, settings, finds.labels() if settings.selection == "grounded" else {})
+    verdict = execute(question, facts, finds)
     if settings.selection == "grounded":
-        selection = select_grounded(question, detected, referents, vectors, size, settings)
+        selection = select_needed(question, verdict, facts, finds, settings)
     else:
-        selection = select_mentioned(question, detected, vectors, settings)
-    selection = _within_limit(selection, detected)
+        selection = select_mentioned(question, standing, vectors, settings)
 
-    uses_depth = needs_depth(question, settings) and len(selection.nodes) > 1 and settings.arrows
-    if uses_depth and scene.depth is not None:
-        for node in selection.nodes:
-            node.depth = depth_quartiles(node, scene.depth, size, settings)
-    edges = relate(selection, question, vectors, size, settings) if settings.arrows else []
-    edges = editing.apply_to_edges(edges, selection.nodes, edits) if settings.arrows else []
-    kept = [edge for edge in edges if not edge.dropped]
-    longest_first = sorted(kept, key=lambda e: (e.edited, -Pair(e.head, e.tail, size, settings).normalised_distance))
-    for edge in longest_first[: max(0, len(kept) - limits.DRAWN_EDGES)]:
-        edge.dropped = TOO_MANY
-    for edge in kept:
-        edge.modifier = Pair(edge.head, edge.tail, size, settings).modifier(edge.relation)
-
+    drawn = _as_drawn(selection, facts, question, settings)
+    edges: list[Edge] = []
+    if settings.arrows:
+        edges = filtering.relate(drawn, selection, question, vectors, size, settings)
+        edges = filtering.corrected(edges, drawn, corrections, (selection.arrows or []) if question.text else [])
+        edges = filtering.finished(edges, size, settings, with_modifiers=selection.arrows is None or not question.text)
+    final = {node.key: node for node in drawn}
+    selected = {node.key for node in selection.nodes}
+    for node in standing:
+        if node.key not in final:
+            final[node.key] = replace(node, dropped=TOO_MANY if node.key in selected else selection.left_out_because)
+    everything = [final.get(node.key, node) for node in everything]
     return Graph(
         size=size,
         question=question,
-        nodes=numbered(selection.nodes),
+        nodes=sorted(drawn, key=lambda node: node.id),
         edges=[edge for edge in edges if not edge.dropped],
-        detected=detected,
+        detected=[final[node.key] for node in standing],
         dropped_nodes=_distinct_ghosts(everything),
         dropped_edges=[edge for edge in edges if edge.dropped],
         classes=_class_order(detections, everything, question),
-        referents=referents,
-        wanted_masks={node.mask_key: prompt_box(node) for node in selection.nodes},
-        uses_depth=uses_depth,
+        verdict=verdict,
+        wanted_masks={node.mask_key: prompt_box(node) for node in (*drawn, *facts.outlined.values())},
+        wanted_checks=checks.wanted,
+        uses_depth=facts.uses_depth,
     )
 
 
-def _within_limit(selection: Selection, detected: list[Node]) -> Selection:
-    """Marks each object that is not selected with the reason."""
-    by_claim = sorted(selection.nodes, key=lambda node: (not node.edited, not node.match))
-    selected, drawn = set(by_claim), set(by_claim[: limits.DRAWN_OBJECTS])
-    for node in detected:
-        if node not in drawn:
-            node.dropped = TOO_MANY if node in selected else selection.left_out_because
-    return Selection([node for node in selection.nodes if node in drawn], selection.pairs)
+def _as_drawn(selection: Selection, facts: Facts, question: Question, settings: Settings) -> list[Node]:
+    """The selected objects that there is room for, in their order, each with its ID, its name and its depth."""
+    by_claim = sorted(selection.nodes, key=lambda node: (not node.edited, node.key not in selection.matches))
+    nodes = [node for node in selection.nodes if node in set(by_claim[: limits.DRAWN_OBJECTS])]
+    asked = facts.uses_depth or "depth" in question.axes
+    if settings.arrows and len(nodes) > 1 and (settings.depth == "on" or asked):
+        nodes = [facts.with_depth(node) for node in nodes]
+    named = [
+        replace(
+            node, label=facts.label(node), match=selection.matches.get(node.key), place=selection.places.get(node.key)
+        )
+        for node in nodes
+    ]
+    with_ids = {node.key: node for node in numbered(named)}
+    return [with_ids[node.key] for node in nodes]
 
 
 def _distinct_ghosts(nodes: list[Node]) -> list[Node]:
@@ -105,7 +112,8 @@ def _distinct_ghosts(nodes: list[Node]) -> list[Node]:
     ghosts = []
     for node in nodes:
         alike = seen.setdefault(node.members[0].label, [])
-        if node.dropped and (node.score >= 0.5 or all(iou(node.box, other.box) < 0.55 for other in alike)):
+        distinct = all(iou(node.box, other.box) < 0.55 for other in alike)
+        if node.dropped and (distinct or (node.score >= 0.5 and not node.doubtful)):
             ghosts.append(node)
         alike.append(node)
     return ghosts
@@ -113,7 +121,7 @@ def _distinct_ghosts(nodes: list[Node]) -> list[Node]:
 
 def _class_order(detections: list[Detection], nodes: list[Node], question: Question) -> list[str]:
     """Classes that the question names come first, and so get the most distinct colours."""
-    labels = [mention.head for mention in question.mentions + question.extras]
+    labels = [name.head for name in question.names + question.extras if name.known]
     labels += [detection.label for detection in sorted(detections, key=lambda detection: -detection.confidence)]
     labels = list(dict.fromkeys(labels + [node.label for node in nodes]))
-    return sorted(labels, key=lambda label: not any(lexical_match(m.head, label, True) for m in question.mentions))
+    return sorted(labels, key=lambda label: not any(lexical_match(name.head, label, True) for name in question.names))

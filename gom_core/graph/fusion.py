@@ -1,17 +1,23 @@
 """From detections to objects (Algorithm 1): threshold each detector, then fuse."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from ..language import lexicon
 from ..scene.detections import ANNOTATION, Detection
-from ..scene.geometry import Size, containment, iou, scaled
+from ..scene.geometry import Size, area, containment, iou, scaled
 from ..settings import Settings
+from .checks import Checks
 from .types import Node
 
 SAME_THING_IOU = 0.7
 FRAGMENT_CONTAINMENT = 0.85
+LOOSE_CONTAINMENT = 0.7
+FILLED = 0.6  # of a box, by the objects within it
+DOUBTFUL = "doubtful"
 SURE_ENOUGH_TO_NEST = 0.75  # a child in front of an adult is no fragment, and detectors are sure of it
 SHARE_OF_BEST = 0.4  # of a phrase's best score
 
@@ -20,42 +26,55 @@ def strength(detection: Detection, settings: Settings) -> float:
     return detection.confidence if settings.calibrate else detection.score
 
 
-def fuse(detections: Sequence[Detection], size: Size, settings: Settings, vouched: set[str]) -> list[Node]:
+def fuse(
+    detections: Sequence[Detection], size: Size, settings: Settings, vouched: set[str], checks: Checks
+) -> list[Node]:
     """Objects, strongest first. Those that did not make it have `dropped` set."""
-    ranked = sorted(detections, key=lambda detection: -strength(detection, settings))
-    best = {(detection.detector, detection.phrase): detection.score for detection in reversed(ranked)}
-    passed, weak = [], []
-    for detection in ranked:
-        score = strength(detection, settings)
-        if detection.key in vouched:
-            reason = None
-        elif score < settings.min_confidence:
-            reason = f"{min(score, settings.min_confidence - 0.01):.2f}, below {settings.min_confidence:.2f}"
-        elif settings.merge_duplicates and detection.phrase:
-            much_weaker = detection.score < SHARE_OF_BEST * best[detection.detector, detection.phrase]
-            reason = f"far weaker than the best '{detection.phrase}'" if much_weaker else None
-        else:
-            reason = None
-        if reason:
-            weak.append(_node([detection], settings, reason))
-        else:
-            passed.append(detection)
+    scores = {found.key: checks.confidence.get(found.key, strength(found, settings)) for found in detections}
+    ranked = sorted(detections, key=lambda detection: -scores[detection.key])
+    best: dict[tuple[str, str | None], float] = {}
+    for found in (found for found in detections if found.key not in checks.doubts):
+        best[found.detector, found.phrase] = max(found.score, best.get((found.detector, found.phrase), 0))
+
+    def why_not(found: Detection) -> str | None:
+        least, score = settings.min_confidence, scores[found.key]
+        if found.key in vouched or checks.confidence.get(found.key, 0) >= least:
+            return None
+        if found.key in checks.doubts and strength(found, settings) >= least:
+            return f"{DOUBTFUL}: {checks.doubts[found.key]}"
+        if score < least:
+            return f"{min(score, least - 0.01):.2f}, below {least:.2f}"
+        if (
+            settings.merge_duplicates
+            and found.phrase
+            and found.score < SHARE_OF_BEST * best[found.detector, found.phrase]
+        ):
+            return f"far weaker than the best '{found.phrase}'"
+        return None
+
+    reasons = {found: why_not(found) for found in ranked}
+    passed = [found for found, reason in reasons.items() if not reason]
+    weak = [
+        replace(_node([found], scores), dropped=reason, doubtful=reason.startswith(DOUBTFUL))
+        for found, reason in reasons.items()
+        if reason
+    ]
     if any(detection.detector == ANNOTATION for detection in ranked):
-        return [_node([detection], settings) for detection in passed]
-    nodes = _fuse_each_class(passed, size, settings)
+        return [_node([detection], scores) for detection in passed]
+    nodes = _fuse_each_class(passed, scores, size, settings)
     if settings.merge_duplicates:
-        nodes = _one_mark_each(nodes, vouched)
+        nodes = _without_fragments(_one_mark_each(nodes), vouched)
     return nodes + weak
 
 
-def _node(members: Sequence[Detection], settings: Settings, dropped: str | None = None) -> Node:
+def _node(members: Sequence[Detection], scores: dict[str, float]) -> Node:
     first = members[0]
-    return Node(
-        first.key, first.label, first.box, strength(first, settings), tuple(members), first.key, dropped=dropped
-    )
+    return Node(first.key, first.label, first.box, scores[first.key], tuple(members), first.key)
 
 
-def _fuse_each_class(detections: list[Detection], size: Size, settings: Settings) -> list[Node]:
+def _fuse_each_class(
+    detections: list[Detection], scores: dict[str, float], size: Size, settings: Settings
+) -> list[Node]:
     if not detections:
         return []
     from ensemble_boxes import weighted_boxes_fusion  # takes a second to import, and annotations never need it
@@ -65,7 +84,7 @@ def _fuse_each_class(detections: list[Detection], size: Size, settings: Settings
     # As one list with conf_type="max", an object keeps its score when only one detector can name it.
     fused_boxes, _, fused_labels = weighted_boxes_fusion(
         [boxes],
-        [[strength(detection, settings) for detection in detections]],
+        [[scores[detection.key] for detection in detections]],
         [[labels.index(detection.label) for detection in detections]],
         iou_thr=settings.fusion_iou,
         conf_type="max",
@@ -76,31 +95,48 @@ def _fuse_each_class(detections: list[Detection], size: Size, settings: Settings
     for detection in detections:
         overlaps = [iou(box, detection.box) if label == detection.label else -1 for label, box in fused]
         clusters.setdefault(overlaps.index(max(overlaps)), []).append(detection)
-    nodes = [_node(members, settings) for members in clusters.values()]
-    for node, index in zip(nodes, clusters, strict=True):
-        if len(node.members) > 1:
-            node.box = fused[index][1]
-    return nodes
+    return [
+        replace(_node(members, scores), box=fused[index][1] if members[1:] else members[0].box)
+        for index, members in clusters.items()
+    ]
 
 
-def _one_mark_each(nodes: list[Node], vouched: set[str]) -> list[Node]:
-    """Merge what is one thing under two names, and drop weak parts and groups of stronger objects."""
+def _is_open(node: Node) -> bool:
+    return all(member.phrase for member in node.members)
+
+
+def _one_mark_each(nodes: list[Node]) -> list[Node]:
+    """Merge what is one thing under two names."""
     merged: list[Node] = []
     # A closed-vocabulary detector draws the better box, so its objects take in the others.
-    for node in sorted(nodes, key=lambda node: all(member.phrase for member in node.members)):
-        standing = [other for other in merged if not other.dropped]
-        twin = max((o for o in standing if _are_one(node, o)), key=lambda o: iou(node.box, o.box), default=None)
+    for node in sorted(nodes, key=_is_open):
+        twin = max(
+            (other for other in merged if _are_one(node, other)), key=lambda o: iou(node.box, o.box), default=None
+        )
         if twin:
-            twin.members += node.members
-            twin.score = max(twin.score, node.score)
-            continue
-        merged.append(node)
-        if node.score < SURE_ENOUGH_TO_NEST and vouched.isdisjoint(member.key for member in node.members):
-            for other in standing:
-                nested = containment(node.box, other.box) >= FRAGMENT_CONTAINMENT
-                if nested and other.score > node.score and _same_class(node.label, other.label):
-                    node.dropped = f"a part or group of a stronger {other.label}"
-    return sorted(merged, key=lambda node: -node.score)
+            both = replace(twin, members=twin.members + node.members, score=max(twin.score, node.score))
+            merged[merged.index(twin)] = both
+        else:
+            merged.append(node)
+    return merged
+
+
+def _without_fragments(nodes: list[Node], vouched: set[str]) -> list[Node]:
+    """Drop a box around several objects of its class, and a weak one within or around a stronger one."""
+    reasons: dict[Node, str] = {}
+    free = [node for node in nodes if vouched.isdisjoint(member.key for member in node.members)]
+    for node in sorted(free, key=lambda node: (not _is_open(node), node.score)):
+        alike = [other for other in nodes if other is not node and other not in reasons and _same_class(node, other)]
+        # An open-vocabulary detector's boxes are loose, and it often boxes a part or a bunch.
+        least = LOOSE_CONTAINMENT if _is_open(node) else FRAGMENT_CONTAINMENT
+        nested = [other for other in alike if containment(node.box, other.box) >= least]
+        inside = [other for other in nested if area(other.box) < area(node.box)]
+        stronger = [other for other in nested if other.score > node.score or (_is_open(node) and not _is_open(other))]
+        if stronger and (node.score < SURE_ENOUGH_TO_NEST or _is_open(node)):
+            reasons[node] = f"a part or group of a stronger {stronger[0].label}"
+        elif stronger and len(inside) > 1 and sum(area(other.box) for other in inside) > FILLED * area(node.box):
+            reasons[node] = f"a group of {len(inside)} that have their own boxes"
+    return sorted((replace(node, dropped=reasons.get(node)) for node in nodes), key=lambda node: -node.score)
 
 
 def _are_one(a: Node, b: Node) -> bool:
@@ -114,5 +150,8 @@ def _are_one(a: Node, b: Node) -> bool:
     return overlap > (SAME_THING_IOU if same_detector or a.label == b.label else 0.85)
 
 
-def _same_class(a: str, b: str) -> bool:
-    return a == b or lexicon.are_synonyms(a, b)
+def _same_class(a: Node, b: Node) -> bool:
+    names = ({member.label for member in node.members} for node in (a, b))
+    if any(one == other or lexicon.are_synonyms(one, other) for one, other in product(*names)):
+        return True
+    return _is_open(a) and lexicon.are_related(a.label, b.label) and iou(a.box, b.box) > 0.3

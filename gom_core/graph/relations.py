@@ -1,12 +1,12 @@
 """Spatial relations between two objects (Algorithm 2), with the numbers behind them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, hypot
 
 import cv2
 import numpy as np
 
-from ..language.vocabulary import AXIS, Relation
+from ..language.relations import AXIS, Axis, Relation
 from ..scene.geometry import REFERENCE_SIDE, Point, Size, centre, containment, gap, iou, unit
 from ..settings import Settings
 from .types import Node
@@ -54,7 +54,20 @@ class Pair:
         dx, dy = self.offset
         return hypot(dx / self.size[0], dy / self.size[1]) * unit(self.size)
 
-    def relations(self, asked_axes: set[str]) -> list[Relation]:
+    @property
+    def nested(self) -> bool:
+        return containment(self.head.box, self.tail.box) > NESTED
+
+    def shared(self, axis: int) -> float:
+        """How much of the head's width (axis 0) or height (1) lies within the tail's."""
+        a, b = self.head.box, self.tail.box
+        return max(0, min(a[axis + 2], b[axis + 2]) - max(a[axis], b[axis])) / (a[axis + 2] - a[axis])
+
+    def in_line(self, axis: int) -> float:
+        """The same, of whichever is smaller."""
+        return max(self.shared(axis), replace(self, head=self.tail, tail=self.head).shared(axis))
+
+    def relations(self, asked_axes: set[Axis]) -> list[Relation]:
         """All that hold, the most telling first."""
         settings = self.settings
         dx, dy = self.offset
@@ -66,21 +79,21 @@ class Pair:
         else:
             a, b = self.head.box, self.tail.box
             widths, heights = (a[2] - a[0], b[2] - b[0]), (a[3] - a[1], b[3] - b[1])
-            if containment(a, b) > NESTED:  # a book on a bed is neither below it nor beside it
+            if self.nested:  # a book on a bed is neither below it nor beside it
                 horizontal, vertical = [], []
             elif horizontal and abs(dx) > round(max(widths) / 2 / unit(self.size), 4):  # side by side, neither is above
                 vertical = []
             upright = abs(dy) * sum(widths) >= abs(dx) * sum(heights)
             found = (vertical + horizontal if upright else horizontal + vertical)[:1]
             near = self.box_gap <= settings.near_distance
-        found = found + self._depth_order()
+        found = found + self.depth_order()
         if near and (not found or (settings.asked_axis and "proximity" in asked_axes)):
             found.append("near")
         if settings.asked_axis:
             found += [other for other in horizontal + vertical if AXIS[other] in asked_axes and other not in found]
         return found
 
-    def _depth_order(self) -> list[Relation]:
+    def depth_order(self) -> list[Relation]:
         a, b = self.head.depth, self.tail.depth
         if a is None or b is None or abs(a[1] - b[1]) <= self.settings.depth_margin:
             return []
@@ -92,18 +105,18 @@ class Pair:
     def modifier(self, relation: Relation) -> str | None:
         if AXIS[relation] not in ("horizontal", "vertical") or self.head.label == self.tail.label:
             return None
-        if self._touching():
+        if self.touching():
             return "touching"
         if self.normalised_distance < self.settings.very_close:
             return "very_close"
         return "close" if self.normalised_distance < self.settings.close else None
 
-    def _touching(self) -> bool:
+    def touching(self) -> bool:
         settings, a, b = self.settings, self.head.mask, self.tail.mask
         boxes_meet = self.box_gap <= settings.touch_gap
         if settings.geometry == "box" or a is None or b is None or a.frame != b.frame:
             return boxes_meet or iou(self.head.box, self.tail.box) > settings.touch_iou
-        if not boxes_meet or self._depth_order():
+        if not boxes_meet or self.depth_order():
             return False
         small, large = sorted((a, b), key=lambda mask: mask.crop.size)
         reach = ceil(settings.touch_gap * max(a.frame) / REFERENCE_SIDE) + 1

@@ -1,97 +1,117 @@
-"""Which objects go on to be related and drawn (the first half of Algorithm 3)."""
+"""Which objects are drawn, and which arrows are wanted between them (the first half of Algorithm 3)."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import combinations, pairwise
 
-from ..language import lexicon
-from ..language.chunks import Mention
-from ..language.question import Link, Question
-from ..language.vocabulary import OPPOSITE
-from ..scene.geometry import Size, area, gap
+from ..language.question import Question
+from ..language.vocabulary import RELATION_WORDS
+from ..scene.geometry import area, centre, gap, unit
 from ..settings import Settings
-from .grounding import roughly_holds
-from .matching import Vectors, match, names_of
+from .facts import Facts
+from .finds import Finds
+from .matching import Vectors, match
 from .types import Node
+from .verdict import Arrow, Verdict
 
-INSTANCES_OF_A_PLURAL = 3
 ALTERNATIVES = 3  # salient objects that are offered beside what an expression seems to name
+ARROWS_AT_ONE_OBJECT = 2  # in a calm picture
+ROOM_FOR_AN_ARROW = 70  # pixels between two objects' middles, at a long side of 640
 
 
 @dataclass(frozen=True)
 class Selection:
-    """`pairs` are the (head, tail) pairs that may get an edge; None allows all."""
-
     nodes: list[Node]
-    pairs: list[tuple[Node, Node]] | None = None
+    matches: dict[str, str] = field(default_factory=dict)  # by key: which word of the question matched it, and how
+    arrows: list[Arrow] | None = None  # None: relate as the paper does
+    heads: set[str] | None = None  # the only objects that the paper's edges may leave
+    places: dict[str, str] = field(default_factory=dict)  # by key, to be written on the tag
     left_out_because: str = "not named in the question"
 
 
 def select_mentioned(question: Question, nodes: list[Node], vectors: Vectors, settings: Settings) -> Selection:
     """As the paper does: every instance of each class that is mentioned."""
+    matches = {}
     for node in nodes:
-        matches = (match(mention, node, vectors, settings) for mention in question.mentions + question.extras)
-        node.match = next(filter(None, matches), None)
-    matched = [node for node in nodes if node.match]
-    if len(matched) == 1:
-        return Selection(nodes, [(matched[0], other) for other in nodes if other is not matched[0]])
-    return Selection([node for node in nodes if node.match or node.edited] if matched else nodes)
+        found = (match(name, node, vectors, settings) for name in question.names + question.extras)
+        if first := next(filter(None, found), None):
+            matches[node.key] = first.how
+    if len(matches) == 1:
+        return Selection(nodes, matches, heads=set(matches))
+    return Selection([node for node in nodes if node.key in matches or node.edited] if matches else nodes, matches)
 
 
-def select_grounded(
-    question: Question,
-    nodes: list[Node],
-    referents: dict[object, list[Node]],
-    vectors: Vectors,
-    size: Size,
-    settings: Settings,
-) -> Selection:
-    """What the question needs, and little else."""
-    meant: dict[Mention, list[Node]] = {}
-    firsts = [found[0] for mention in question.mentions if (found := referents[mention])]
-    for mention in question.mentions + question.extras:
-        found = referents[mention]
-        target = settings.task == "rec" and mention in question.mentions[:1]
-        everything = target or mention in question.extras or (mention.plural and not question.links)
-        count = settings.max_objects if everything else INSTANCES_OF_A_PLURAL if mention.plural else 1
-        meant[mention] = (found[:1] + [node for node in found[1:] if node not in firsts])[:count]
-        if question.asked and not everything:
-            meant[mention] = meant[mention][:1]
-        for node in meant[mention]:
-            node.match = node.match or match(mention, node, vectors, settings)
-    for mention in question.mentions:
-        for node in meant[mention]:
-            _take_name(node, mention, first=node is meant[mention][0])
-
-    pairs = [pair for link in question.links if link.relation for pair in _pairs(link, meant, nodes, size, settings)]
-    chosen = [node for found in meant.values() for node in found] + [node for pair in pairs for node in pair]
-    if not firsts or settings.task == "rec":
-        # An expression often names its object by a part or by nothing at all: "red shirt", "the left one".
-        whole = [node for node in nodes if node not in chosen and not all(member.phrase for member in node.members)]
-        room = max(ALTERNATIVES if firsts else 0, settings.max_objects - len(set(chosen)))
-        chosen += sorted(whole, key=lambda node: -node.score * area(node.box) ** 0.5)[:room]
-    chosen += [node for node in nodes if node.edited]
-    reason = "not what the question asks about" if firsts else f"not among the {settings.max_objects} most salient"
-    restricted = bool(question.links and firsts) or (settings.task == "rec" and bool(question.text))
-    return Selection(list(dict.fromkeys(chosen)), pairs if restricted else None, reason)
+def select_needed(question: Question, verdict: Verdict, facts: Facts, finds: Finds, settings: Settings) -> Selection:
+    """What the steps of the verdict speak of, and little else."""
+    by_key = {node.key: node for node in facts.nodes}
+    arrows: list[Arrow]
+    if verdict.counted:  # nothing else, so that the tags run from 1 to the count
+        keys, arrows = list(verdict.counted), []
+    elif question.readings:
+        keys, arrows = _from_steps(verdict, settings)
+    else:
+        keys, arrows = _from_names(question, facts, finds)
+    if settings.task == "rec":  # the model chooses, so it sees the rivals too
+        keys += [find.node.key for name in question.names[:1] for find in finds.of(name)[: settings.max_objects]]
+    keys = [key for key in keys if key in by_key]
+    singled_out = bool(keys)
+    keys += [find.node.key for name in question.extras for find in finds.of(name)[: settings.max_objects]]
+    # An expression often names its object by a part or by nothing at all: "red shirt", "the left one".
+    if settings.task == "rec" or not (singled_out or question.names):
+        room = max(ALTERNATIVES if singled_out else 0, settings.max_objects - len(set(keys)))
+        keys += [node.key for node in _salient(node for node in facts.nodes if node.key not in keys)[:room]]
+    keys += [node.key for node in facts.nodes if node.edited and not verdict.counted]
+    nodes = [by_key[key] for key in dict.fromkeys(keys)]
+    if not singled_out and not question.names:
+        arrows = _few_that_say_most(nodes, facts, settings)
+    names = question.names + question.extras
+    matches = {find.node.key: find.how for name in reversed(names) for find in finds.of(name)}
+    asks = singled_out or question.names
+    reason = "not what the question asks about" if asks else f"not among the {settings.max_objects} most salient"
+    sides = dict.fromkeys((step.keys[0], step.place) for step in verdict.steps if step.place and not verdict.counted)
+    places = {key: " ".join(side for own, side in sides if own == key) for key, _ in sides}
+    return Selection(nodes, matches, arrows, places=places, left_out_because=reason)
 
 
-def _take_name(node: Node, mention: Mention, first: bool) -> None:
-    """Tag it with the question's word if a detector saw that, unless its own label says more (chair, furniture)."""
-    if first and not node.called:
-        node.called = mention.phrase
-        if mention.head in names_of(node) and not node.edited and not lexicon.is_kind_of(node.label, mention.head):
-            node.label = mention.head
+def _from_steps(verdict: Verdict, settings: Settings) -> tuple[list[str], list[Arrow]]:
+    telling = [step for step in verdict.steps if step.keys and not step.in_passing]
+    steps = telling if telling and verdict.kind not in ("exists", "count") else verdict.steps
+    keys = list(dict.fromkeys([*verdict.focus, *(key for step in steps for key in step.keys)]))
+    keys = keys[: max(settings.max_objects, 3)]
+    return keys, [arrow for step in steps for arrow in step.arrows]
 
 
-def _pairs(
-    link: Link, meant: dict[Mention, list[Node]], nodes: list[Node], size: Size, settings: Settings
-) -> list[tuple[Node, Node]]:
-    if link.subject and link.other:
-        return [(a, b) for a in meant[link.subject] for b in meant[link.other][:1] if a is not b]
-    known = link.subject or link.other
-    if not (known and meant[known] and link.relation):
-        return []
-    # "What is behind the man?": the nearest objects that lie that way.
-    anchor, relation = meant[known][0], link.relation if link.other else OPPOSITE[link.relation]
-    that_way = [n for n in nodes if n is not anchor and roughly_holds(relation, n.box, anchor.box, size, settings)]
-    nearest = sorted(that_way, key=lambda node: gap(node.box, anchor.box))[: settings.top_k]
-    return [(node, anchor) if link.other else (anchor, node) for node in nearest]
+def _from_names(question: Question, facts: Facts, finds: Finds) -> tuple[list[str], list[Arrow]]:
+    """For a question that was not understood: the things that it names, related if it has a spatial word."""
+    nodes = list(dict.fromkeys(find.node for name in question.names for find in finds.of(name)[:1]))
+    arrows: list[Arrow] = []
+    for (a, b), word in zip(pairwise(nodes), question.relation_words, strict=False):
+        arrows += [arrow for step in facts.placed(a, RELATION_WORDS[word], b).grounds for arrow in step.arrows]
+    return [node.key for node in nodes], arrows
+
+
+def _salient(nodes: Iterable[Node]) -> list[Node]:
+    whole = [node for node in nodes if not all(member.phrase for member in node.members)]
+    return sorted(whole, key=lambda node: -node.score * area(node.box) ** 0.5)
+
+
+def _few_that_say_most(nodes: list[Node], facts: Facts, settings: Settings) -> list[Arrow]:
+    """What rests on what, then neighbours. No object gathers arrows, and none joins what others already link."""
+    pixel, ranked = unit(facts.scene.size), []
+    for a, b in combinations(sorted(nodes, key=lambda node: (area(node.box), node.key)), 2):
+        apart = max(abs(p - q) for p, q in zip(centre(a.box), centre(b.box), strict=True)) / pixel
+        for arrow in facts.telling(a, b):
+            rests = arrow.relation in ("on", "inside")
+            cramped = apart < ROOM_FOR_AN_ARROW and not rests
+            ranked.append(((cramped, not rests, round(gap(a.box, b.box) / pixel, 4), round(apart, 4)), arrow))
+    arrows: list[Arrow] = []
+    load, linked = Counter[str](), {node.key: {node.key} for node in nodes}
+    for _, arrow in sorted(ranked, key=lambda entry: entry[0]):
+        busy = max(load[arrow.head], load[arrow.tail]) >= min(ARROWS_AT_ONE_OBJECT, settings.top_k)
+        if not busy and arrow.tail not in linked[arrow.head] and len(arrows) < settings.top_k + 1:
+            arrows.append(arrow)
+            load.update((arrow.head, arrow.tail))
+            joined = linked[arrow.head] | linked[arrow.tail]
+            linked |= dict.fromkeys(joined, joined)
+    return arrows

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, field, replace
 from string import ascii_uppercase
-from typing import Literal
 
 from .. import limits
 from ..language.question import Question
-from ..language.vocabulary import Relation
-from ..scene.detections import Detection
-from ..scene.geometry import Box, Point, Size
+from ..language.relations import Relation
+from ..scene.detections import Check, Detection
+from ..scene.geometry import Box, Point, Size, around
 from ..scene.mask import Mask
 from ..settings import Settings
+from .verdict import Verdict
 
 TOO_MANY = "past what can be drawn legibly"
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Node:
     key: str  # stable: that of its strongest detection
     label: str
@@ -27,8 +27,9 @@ class Node:
     mask: Mask | None = None  # None: the box stands in
     depth: tuple[float, float, float] | None = None  # quartiles
     match: str | None = None  # which word of the question matched it, and how
-    called: str | None = None  # the question's phrase for it
+    place: str | None = None  # the part of the picture that it is in, where that is asked
     dropped: str | None = None
+    doubtful: bool = False  # a detector saw what the question names, and a check did not bear it out
     edited: bool = False
     tag_at: Point | None = None
 
@@ -44,7 +45,7 @@ class Node:
         return f"{self.label.replace(' ', '_')}_{self.id}"
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Edge:
     """Reads as a true sentence from the camera's view: head is `relation` tail."""
 
@@ -71,16 +72,6 @@ class Edge:
         return f"{self.head.name(id_style)}--({self.wording})-->{self.tail.name(id_style)}"
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """What the graph itself says about the question. It is never shown as the model's answer."""
-
-    status: Literal["answers", "not found", "undecided", "not asked"] = "not asked"
-    answer: str | None = None
-    sentences: tuple[str, ...] = ()
-    keys: tuple[str, ...] = ()
-
-
 @dataclass(frozen=True, eq=False)
 class Graph:
     size: Size
@@ -91,15 +82,21 @@ class Graph:
     dropped_nodes: list[Node] = field(default_factory=list)
     dropped_edges: list[Edge] = field(default_factory=list)
     classes: list[str] = field(default_factory=list)  # in an order that no slider changes, for colours
-    referents: dict[object, list[Node]] = field(default_factory=dict)  # for each mention, best first
+    verdict: Verdict = field(default_factory=Verdict)
     wanted_masks: dict[str, Box] = field(default_factory=dict)  # those that this graph reads, by mask key
+    wanted_checks: list[Check] = field(default_factory=list)  # those that it reads and the scene lacks
     uses_depth: bool = False
 
     def id_style(self, settings: Settings) -> str:
-        """On a question that geometry cannot answer, a model repeats the word on a tag in place of looking."""
         if settings.id_style != "auto":
             return settings.id_style
-        return "numeric" if settings.task == "vqa" and self.question.text and not self.question.asked else "class_id"
+        return "numeric" if self.verdict.kind == "count" and self.verdict.counted else "class_id"
+
+    @property
+    def focus(self) -> Box | None:
+        """The box around what the question is about."""
+        boxes = [node.box for node in self.detected if node.key in self.verdict.focus]
+        return around(boxes) if boxes else None
 
     def unfiltered(self) -> "Graph":
         """Every detected object and no edges, as Set-of-Mark draws them."""
@@ -113,11 +110,11 @@ class Graph:
 
     def without(self, keys: set[str]) -> "Graph":
         """Less the objects and edges for which the picture has no room."""
-        kept = {node.key: replace(node) for node in self.nodes if node.key not in keys}
+        kept = {node.key: node for node in numbered([node for node in self.nodes if node.key not in keys])}
         edges = [edge for edge in self.edges if edge.key not in keys and edge.pair <= kept.keys()]
         return replace(
             self,
-            nodes=numbered(list(kept.values())),
+            nodes=list(kept.values()),
             edges=[replace(edge, head=kept[edge.head.key], tail=kept[edge.tail.key]) for edge in edges],
             dropped_nodes=self.dropped_nodes
             + [replace(n, id=0, dropped=TOO_MANY) for n in self.nodes if n.key in keys],
@@ -126,11 +123,9 @@ class Graph:
 
 
 def numbered(nodes: list[Node]) -> list[Node]:
-    """Give display ids from left to right, and return the nodes in that order."""
+    """With display ids from left to right, in that order."""
     nodes = sorted(nodes, key=lambda node: (round(node.box[0] + node.box[2], 6), node.key))
-    for number, node in enumerate(nodes, 1):
-        node.id = number
-    return nodes
+    return [replace(node, id=number) for number, node in enumerate(nodes, 1)]
 
 
 def prompt_box(node: Node) -> Box:

@@ -1,174 +1,164 @@
-"""What a question or expression asks of the picture: which things, in which relations."""
+"""Reading a question or an expression: its query, or why it has none, and the things that it names."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 from .. import limits
 from ..errors import GomError
+from . import lexicon
 from . import vocabulary as words
-from .chunks import Chunk, Mention, split
-from .vocabulary import Relation, Term
+from .grammar import ENGLISH
+from .grammar.claims import with_it
+from .grammar.things import counted_from
+from .names import names_in
+from .options import lettered, split_options
+from .parser import Parser, Reading
+from .query import IT, Name, Query, Related, Scale, Things, rewritten, walk
+from .relations import AXIS, Axis
+from .spelling import corrected, split_words, without_padding
 
-BETWEEN_TERMS = {"or", "to", "the", "on", "in", "at", "of", ",", *words.PART_OF_PICTURE}
-BEFORE_OBJECT = {"of", "to", "than", *words.PART_OF_PICTURE, *words.DEFINITE, *words.INDEFINITE}
-
-
-@dataclass(frozen=True, eq=False)
-class Link:
-    """A spatial clause. With `side`, `subject` lies on a side of the picture; otherwise it relates to `other`.
-
-    An end that is None is the thing asked for: "What is behind the man?"
-    """
-
-    subject: Mention | None
-    other: Mention | None
-    terms: tuple[Term, ...]  # two for "left or right"
-    side: str | None = None
-    asked: bool = False  # the question is about this clause, which otherwise only says which thing is meant
-
-    @property
-    def relation(self) -> Relation | None:
-        return None if self.side else self.terms[0].relation
+LONGEST = 48  # words; readings multiply with length, and people's questions about places are far shorter
+AS_LIKELY = 0.45  # readings that cost no more than this above the cheapest are its rivals
+FOREIGN_SHARE = 0.4  # of words that are not English
+TAG = re.compile(
+    r"[,.]\s*(am i right|is that right|right|correct|yes|yeah|yep|true|(is|are)n['\u2019]?t (it|they|there))\s*\?\s*$",
+    re.IGNORECASE,
+)
+AS_THE_CAMERA_SEES = re.compile(r"\bas (seen|viewed|shown)\b|\bfrom (my|our|your|the (camera|viewer) 's) ")
+OWN_SIDE = re.compile(r"\b(?:to|on) the (\w+) 's (left|right)\b")
+# How to reply, said before or after the question.
+INSTRUCTIONS = re.compile(
+    r"^((pick|choose|select) one|statement|claim|q|multiple choice|fill in the blank|complete the sentence)\s*[.:]|"
+    r"[-(]?\s*\b(please )?(just )?(answer|reply|respond|give me) (with |in |using )?(just |only )?"
+    r"(an? |one )(single )?(word|number|digit)( or phrase)?( only)?\W*$",
+    re.IGNORECASE,
+)
+DENIAL = re.compile(r"\b(not|no|none|nothing|neither|never)\b|n['\u2019]t\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class Question:
     text: str
-    mentions: tuple[Mention, ...]
-    links: tuple[Link, ...]
-    extras: tuple[Mention, ...]  # what the user also wants found
-    terms: tuple[Term, ...]
-    about_colour: bool
-    yes_or_no: bool
-    together: tuple[tuple[Mention, Mention], ...]  # joined by words that are not spatial: "man wearing a hat"
+    readings: tuple[Query, ...] = ()  # the likeliest first. None at all if any word is left over
+    unread: str = ""  # why there is none
+    names: tuple[Name, ...] = ()
+    extras: tuple[Name, ...] = ()  # what the user also wants found
+    words: tuple[str, ...] = ()
+    corrections: tuple[tuple[str, str], ...] = ()  # as typed, and as read
 
     @property
     def phrases(self) -> list[str]:
-        """What an open-vocabulary detector is asked for."""
-        named = (text for mention in self.mentions + self.extras for text in (mention.head, mention.phrase))
-        return list(dict.fromkeys(named))
+        """What an open-vocabulary detector is asked for. A word that is not known never becomes a label."""
+        known = (name for name in self.names + self.extras if name.known)
+        return list(dict.fromkeys(text for name in known for text in (name.head, name.phrase)))
+
+    @cached_property
+    def relation_words(self) -> list[str]:
+        pairs = map(" ".join, zip(self.words, self.words[1:], strict=False))
+        return [word for word in dict.fromkeys([*self.words, *pairs]) if word in words.RELATION_WORDS]
+
+    @cached_property
+    def axes(self) -> set[Axis]:
+        if self.readings:
+            asked = {AXIS[part.placement] for part in walk(self.readings, Related) if part.placement != "with"}
+            return asked | {
+                AXIS[words.RELATION_WORDS[word]] for word in self.relation_words if word in ("left", "right")
+            }
+        return {AXIS[words.RELATION_WORDS[word]] for word in self.relation_words}
 
     @property
-    def axes(self) -> set[str]:
-        return {words.AXIS[link.relation] for link in self.links if link.relation}
-
-    @property
-    def asked(self) -> Link | None:
-        return next((link for link in self.links if link.asked), None)
-
-    def doubts(self, mention: Mention) -> bool:
-        """ "The cow" takes a cow for granted. "Is there a cow" and "Is he feeding a cow" leave it open."""
-        if mention.definite:
-            return False
-        return mention in (self.asked.subject, self.asked.other) if self.asked else self.yes_or_no
+    def about_colour(self) -> bool:
+        return not words.COLOUR_WORDS.isdisjoint(self.words)
 
 
 @lru_cache(1024)
 def parse(text: str, task: str = "vqa", also_find: str = "") -> Question:
     if len(text) > limits.QUESTION_CHARACTERS:
         raise GomError(f"The question has {len(text):,} characters. The limit is {limits.QUESTION_CHARACTERS:,}.")
-    chunks = split(text) if text.strip() else []
-    if chunks[:1] == ["who"]:
-        chunks[0] = Mention("person", "person", definite=False)
-    mentions = tuple(chunk for chunk in chunks if isinstance(chunk, Mention))
+    question = _read(" ".join(text.split()), task) if text.strip() else Question("")
     extra = dict.fromkeys(filter(None, (" ".join(part.lower().split()) for part in also_find.split(","))))
-    if len({mention.head for mention in mentions} | set(extra)) > limits.PHRASES:
+    if len({name.head for name in question.names} | set(extra)) > limits.PHRASES:
         raise GomError(f"More than {limits.PHRASES} things are named. Shorten the question or 'Also look for'.")
-    return Question(
-        text=" ".join(text.split()),
-        mentions=mentions,
-        links=_links(chunks, may_ask=task == "vqa"),
-        extras=tuple(Mention(phrase, phrase, plural=True) for phrase in extra),
-        terms=tuple(chunk for chunk in chunks if isinstance(chunk, Term)),
-        about_colour=not words.COLOUR_WORDS.isdisjoint(re.findall(r"\w+", text.lower())),
-        yes_or_no=not words.OPENS_YES_OR_NO.isdisjoint(chunks[:1]),
-        together=tuple((a, b) for a, b in pairwise(mentions) if _joins(chunks[chunks.index(a) : chunks.index(b)])),
-    )
+    return replace(question, extras=tuple(Name(phrase, phrase) for phrase in extra))
 
 
-def _joins(between: list[Chunk]) -> bool:
-    return not any(isinstance(chunk, Term) or chunk in ("and", "or", ",", ".", "?") for chunk in between)
+def _read(text: str, task: str) -> Question:
+    typed = split_words(text)
+    spelt = _spelt(text)
+    strange = [word for word in spelt if not _is_english(word)]
+    if len(strange) > max(1, FOREIGN_SHARE * len(spelt)) or len(strange) == len(spelt):
+        return Question(text, unread="It does not read as English.")
+    readings = _readings(text, task) if len(spelt) <= LONGEST else ()
+    names = [things.name for things in walk(readings, Things) if things.name] if readings else names_in(spelt)
+    corrections = tuple(dict.fromkeys((a, b) for a, b in zip(typed, spelt, strict=True) if a != b))
+    unread = "" if readings else _why_unread(spelt, strange)
+    return Question(text, readings, unread, tuple(dict.fromkeys(names)), (), tuple(spelt), corrections)
 
 
-@dataclass(frozen=True)
-class _Clause:
-    link: Link
-    rest: list[Chunk]  # what follows it
-    can_be_asked: bool
+def _readings(text: str, task: str) -> tuple[Query, ...]:
+    if task == "rec":
+        return _likeliest(text, "EXPRESSION")
+    stem, options = split_options(text := INSTRUCTIONS.sub("", text))
+    if options:
+        query = lettered(stem, options, lambda part, symbol: next(iter(_likeliest(part, symbol)), None))
+        return (query,) if query else ()
+    if not DENIAL.search(statement := TAG.sub("", text)):  # "It is not red, right?": yes and no both agree
+        text = statement
+    return _likeliest(text, "QUESTION")
 
 
-def _links(chunks: list[Chunk], may_ask: bool) -> tuple[Link, ...]:
-    clauses, start = [], 0
-    while start < len(chunks):
-        if isinstance(chunks[start], Term):
-            clause, start = _clause(chunks, start)
-            clauses += [clause] if clause else []
-        else:
-            start += 1
-    main = _main_clause(chunks, clauses) if may_ask else None
-    first = next((chunk for chunk in chunks if isinstance(chunk, Mention)), None)
-    return tuple(
-        Link(first, c.link.other, c.link.terms, c.link.side, asked=True) if c is main else c.link for c in clauses
-    )
+def _likeliest(text: str, symbol: str) -> tuple[Any, ...]:
+    spelt = _spelt(text)
+    if AS_THE_CAMERA_SEES.search(" ".join(spelt)):  # then "the table's left" is not the table's own
+        spelt = OWN_SIDE.sub(r"\2 of the \1", " ".join(spelt)).split()
+    found = Parser(ENGLISH, without_padding(spelt)).whole(symbol)
+    whole = [Reading(end, cost, value) for end, cost, tree in found if (value := _resolved(tree, symbol)) is not None]
+    return tuple(dict.fromkeys(reading.value for reading in whole if reading.cost <= whole[0].cost + AS_LIKELY))
 
 
-def _clause(chunks: list[Chunk], start: int) -> tuple[_Clause | None, int]:
-    """The clause that starts at a spatial term, and where to go on reading."""
-    end = start + 1
-    between = _skip(chunks, end, BETWEEN_TERMS)
-    if between < len(chunks) and isinstance(chunks[between], Term) and "or" in chunks[end:between]:
-        end = between + 1
-    terms = tuple(chunk for chunk in chunks[start:end] if isinstance(chunk, Term))
-    after = _skip(chunks, end, BEFORE_OBJECT)
-    earlier = [chunk for chunk in chunks[:start] if isinstance(chunk, Mention)]
-    subject = earlier[-1] if earlier else None
-    following = chunks[after] if after < len(chunks) else ""
-    if isinstance(following, Term) and "of" in chunks[end:after] and after + 1 < len(chunks):
-        following = chunks[after + 1]  # "left of the top shelf"
-    if following in words.BACK_REFERENCES and len(earlier) > 1:
-        following = earlier[0]
-    other = following if isinstance(following, Mention) else None
-    lead_in = [chunk for chunk in chunks[:start] if chunk not in BETWEEN_TERMS | words.COPULA]
-    relative = len(lead_in) > 1 and lead_in[-1] in words.RELATIVE
-    side = terms[0].side
-    if side and other and after == end:  # "the left zebra"
-        return _Clause(Link(other, None, terms, side), [], False), end
-    if side and not (other and {"of", "than"} & set(chunks[end:after])):
-        link, rest = Link(subject, None, terms, side), chunks[after + (following in words.PICTURE) :]
-        return (_Clause(link, rest, not relative) if subject else None), end
-    named = [chunk for chunk in chunks if isinstance(chunk, Mention)]
-    if terms[0].relation is None or not named:
-        return None, end
-    if other is None and len(named) == 2 and "or" in chunks:  # "Which is closer, the cat or the dog?"
-        return _Clause(Link(named[0], named[1], terms), [], False), end
-    if other is None and len(earlier) > 1:  # "Which animal is the fence in front of?"
-        return _Clause(Link(subject, earlier[0], terms), [], False), end
-    if not (subject or other):
-        return None, end
-    return _Clause(Link(subject, other, terms), chunks[after + 1 :], bool(subject and other) and not relative), end
-
-
-def _skip(chunks: list[Chunk], index: int, skipped: set[str]) -> int:
-    while index < len(chunks) and chunks[index] in skipped:
-        index += 1
-    return index
-
-
-def _main_clause(chunks: list[Chunk], clauses: list[_Clause]) -> _Clause | None:
-    """The clause that the question is about, if geometry alone can answer it."""
-    first = next((chunk for chunk in chunks if isinstance(chunk, Mention)), None)
-    clauses = [clause for clause in clauses if clause.link.other is not first]
-    for clause in clauses:
-        if len(clause.link.terms) == 2 and clause.link.subject and (clause.link.side or clause.link.other):
-            return clause
-    if not chunks or not (chunks[0] in words.COPULA or chunks[1:3] == ["you", "see"]):
+def _resolved(tree: Any, symbol: str) -> Any:
+    """ "The left one" repeats the first noun. "It" needs exactly one thing that it could stand for."""
+    orders = {one.pick for one in walk(tree, Things) if one.pick and one.pick.measure == "x" and one.pick.sign}
+    tree = counted_from(orders.pop(), tree) if len(orders) == 1 else tree  # "the first from the left ... the second"
+    if any(not scale.sign for scale in walk(tree, Scale)):
         return None
-    candidates = [clause for clause in clauses if clause.can_be_asked]
-    # "the man near the door" and "the cup on the left" usually single a thing out.
-    main = min(candidates, key=lambda c: c.link.side is not None or c.link.relation == "near", default=None)
-    if main is None or not main.rest:
-        return main
-    goes_on_describing = main.rest[0] in {"?", ".", *words.RELATIVE, *words.PREPOSITIONS}
-    return main if goes_on_describing or isinstance(main.rest[0], Term) else None
+    things = list(walk(tree, Things))
+    if all(one.name != IT.name for one in things):
+        return tree
+    named = [one for one in things if one.name and one.name != IT.name]
+    if IT in things:
+        holder = [one for one in named if IT in walk(one.which, Things)]
+        landmarks = [one for one in named[1:] if one.definite and one not in holder]
+        if len(landmarks) != 1:
+            return None
+        tree = with_it(tree, landmarks[0])
+    if len({one.name for one in named}) > 1 and any(one.name == IT.name for one in walk(tree, Things)):
+        return None
+    noun = named[0].name if named else None
+    if noun is None and symbol != "EXPRESSION" and any(one.name == IT.name and not one.pick for one in things):
+        return None
+    plain = noun and Name(noun.head, noun.head, noun.known)
+    return rewritten(tree, lambda part: plain if isinstance(part, Name) and part == IT.name else part)
+
+
+@cache
+def _grammar_words() -> frozenset[str]:
+    return frozenset(ENGLISH.vocabulary() | words.FUNCTION_WORDS | {"please", "pls", "plz", "thanks", "thx"})
+
+
+def _spelt(text: str) -> list[str]:
+    return [corrected(word, _grammar_words()) for word in split_words(text)]
+
+
+def _is_english(word: str) -> bool:
+    return word in _grammar_words() or not word.isalpha() or len(word) == 1 or lexicon.is_word(word)
+
+
+def _why_unread(spelt: list[str], strange: list[str]) -> str:
+    if len(spelt) > LONGEST:
+        return f"It has more than {LONGEST} words."
+    if strange:
+        return f'The word "{strange[0]}" is not known.'
+    return "It is not a form of question that can be worked out from where things are."

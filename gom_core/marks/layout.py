@@ -18,6 +18,7 @@ TAG_FONT, TAG_HEIGHT = 14.0, 19.0
 LABEL_FONT, LABEL_HEIGHT, SECOND_LINE = 11.5, 15.0, 8.0
 LONGEST_TAG = 24
 SMALLEST_SCALE = 0.88
+FEW, LARGEST_SCALE = 3, 1.7  # a small model reads large marks better, and a few objects leave room for them
 COMFORTABLE_TEXT_SHARE = 0.08
 ROUNDS = 2
 
@@ -65,7 +66,8 @@ def lay_out(graph: Graph, settings: Settings, with_tags: bool = True) -> Layout:
     tag_size = {node: np.array([lines[0].width * TAG_FONT + 8, TAG_HEIGHT]) for node, lines in tag_text.items()}
     label_size = {edge: _label_size(lines) for edge, lines in label_text.items()}
     share = sum(width * height for width, height in (*tag_size.values(), *label_size.values())) / field.extent.prod()
-    scale = settings.mark_size * float(np.clip((COMFORTABLE_TEXT_SHARE / share) ** 0.5, SMALLEST_SCALE, 1))
+    largest = LARGEST_SCALE if settings.large_when_few and graph.question.text and len(graph.nodes) <= FEW else 1
+    scale = settings.mark_size * float(np.clip((COMFORTABLE_TEXT_SHARE / share) ** 0.5, SMALLEST_SCALE, largest))
 
     tags = {
         node: TagMark(field, regions[node], size * scale, np.divide(node.tag_at, pixel) if node.tag_at else None)
@@ -112,7 +114,8 @@ def _tag_text(node: Node, id_style: str) -> str:
     name = node.name(id_style)
     if not can_draw(name):
         return f"object_{node.id}"
-    return name if len(name) <= LONGEST_TAG else f"{name[: LONGEST_TAG - 4]}…_{node.id}"
+    name = name if len(name) <= LONGEST_TAG else f"{name[: LONGEST_TAG - 4]}…_{node.id}"
+    return f"{name} ({node.place})" if node.place else name
 
 
 def _label_lines(edge: Edge) -> tuple[Lettering, ...]:

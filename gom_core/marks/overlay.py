@@ -10,8 +10,8 @@ from typing import Any
 from PIL import Image
 
 from ..formats.paths import write_whole
-from ..graph.evidence import evidence
-from ..graph.types import TOO_MANY, Evidence, Graph
+from ..graph.evidence import Evidence, evidence
+from ..graph.types import TOO_MANY, Graph
 from ..language.wording import counted
 from ..scene.geometry import REFERENCE_SIDE, area, unit, with_long_side
 from ..scene.photo import Photo, encode
@@ -106,6 +106,7 @@ class Overlay:
                     "score": round(node.score, 4),
                     "mask": node.shape(size).to_rle(size),
                     "mask_is_box": node.mask is None,
+                    "place": node.place,
                 }
                 for node in graph.nodes
             ],
@@ -125,7 +126,17 @@ class Overlay:
                     for arrow in layout.arrows
                 ],
             },
-            "evidence": {"status": found.status, "answer": found.answer, "sentences": list(found.sentences)},
+            "evidence": {
+                "status": found.status,
+                "answer": found.answer,
+                "sentences": list(found.sentences),
+                "reading": found.reading,
+                "steps": [
+                    {"text": step.text, "objects": [node.id for node in graph.nodes if node.key in step.keys]}
+                    for step in found.steps
+                ],
+                "sureness": found.sureness,
+            },
             "notes": self.notes,
             "seconds": {stage: round(seconds, 4) for stage, seconds in self.seconds.items()},
         }

@@ -8,13 +8,16 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..errors import GomError
+from ..language.kinds import Kind
 
+MLM_SIDE = 1024  # the long side of the picture for an MLM whose entry gives none
 SETS = Path(__file__).parent / "sets"
 
 # A set may also name a class of its own, as "module:Class".
 ADAPTERS = {
     "detr": "gom_core.models.detr:TransformersDetector",
     "owl": "gom_core.models.owl:OwlDetector",
+    "grounding-dino": "gom_core.models.grounding_dino:GroundingDetector",
     "yolo": "gom_core.models.yolo:YoloDetector",
     "detectron2": "gom_core.models.mask_rcnn:MaskRcnnDetector",
     "sam": "gom_core.models.sam:TransformersSam",
@@ -25,7 +28,18 @@ ADAPTERS = {
     "transformers": "gom_core.models.local_mlm:TransformersMlm",
     "openai": "gom_core.models.openai_mlm:OpenAiMlm",
 }
-HUB_ADAPTERS = {"detr", "owl", "sam", "depth", "sentence", "transformers"}
+HUB_ADAPTERS = {"detr", "owl", "grounding-dino", "sam", "depth", "sentence", "transformers"}
+
+
+class Sends(BaseModel):
+    """What was measured to help an MLM with one kind of question."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    picture: Literal["marks", "photo", "crop", "beside"] = "marks"
+    edges: bool = False
+    verdict: Literal["never", "sure", "likely", "unsure", "a guess"] = "never"  # the least sure one that is handed over
+    without_verdict: Literal["marks", "photo", "crop", "beside"] | None = None  # another picture for when none is
 
 
 class ModelSpec(BaseModel):
@@ -41,6 +55,7 @@ class ModelSpec(BaseModel):
     side: int | None = Field(None, ge=32, le=4096)
     openvino: bool = False
     options: dict[str, Any] = {}
+    sends: dict[Kind, Sends] = {}
     base_url: str | None = None
     api_key_env: str | None = None
     timeout: float = Field(60, gt=0)
@@ -54,6 +69,11 @@ class ModelSpec(BaseModel):
         if self.adapter == "openai" and not self.base_url:
             raise ValueError("the openai adapter needs a base_url")
         return self
+
+    @property
+    def weights(self) -> str:
+        """Equal for two entries that load the same thing."""
+        return self.model_dump_json(include={"adapter", "model", "revision", "side", "openvino", "options"})
 
     @property
     def title(self) -> str:
@@ -72,12 +92,15 @@ class ModelSet(BaseModel):
     depth: ModelSpec
     words: ModelSpec
     mlms: list[ModelSpec] = Field(min_length=1)
+    checker: ModelSpec | None = None
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
         for specs in (self.detectors + self.open_detectors, self.mlms):
             if len({spec.title for spec in specs}) < len(specs):
                 raise ValueError("two models have the same name: give one of them a `name` of its own")
+        if self.checker and self.checker.adapter == "openai":
+            raise ValueError("the checker must be a local model")
         return self
 
 
@@ -101,7 +124,20 @@ def _read(choice: str) -> dict[str, Any]:
     base = table.pop("extends", None)
     if base not in (None, "cpu", "gpu", "paper"):
         raise GomError(f"{choice}: extends must be cpu, gpu or paper.")
-    return (_read(base) if base else {}) | table
+    table = (_read(base) if base else {}) | table
+    if isinstance(table.get("checker"), str):
+        table["checker"] = _mlm_named(table["checker"], table.get("mlms"), choice)
+    return table
+
+
+def _mlm_named(name: str, mlms: Any, choice: str) -> Any:
+    """Looked up now, so that a set which extends this one and has other MLMs keeps its checker."""
+    for entry in mlms if isinstance(mlms, list) else ():
+        if isinstance(entry, dict) and name in (entry.get("name"), entry.get("model")):
+            return entry
+    if name != "none":
+        raise GomError(f"{choice}: checker must be none, a model's entry, or the name or model of one of the mlms.")
+    return None
 
 
 def adapter_class(spec: ModelSpec) -> Any:

@@ -27,6 +27,7 @@ class TransformersDetector:
         self.side, self.hardware = spec.side, hardware
         self.processor = pretrained(AutoImageProcessor, spec)
         self.names = pretrained(AutoConfig, spec).id2label
+        self.classes = [COCO_NAMES.get(name, name) for name in self.names.values() if name != "N/A"]
         self.network = Network(
             spec, hardware, lambda: pretrained(AutoModelForObjectDetection, spec), _detect, [(1, 3, -1, -1)]
         )

@@ -33,23 +33,7 @@ class TransformersMlm:
     def generate(
         self, requests: Sequence[Request], decoding: Decoding, emit: Callable[[int, str], None], stop: Event
     ) -> list[str]:
-        chats = [
-            [
-                {
-                    "role": "user",
-                    "content": [{"type": "image", "image": one.image}, {"type": "text", "text": self._plain(one)}],
-                }
-            ]
-            for one in requests
-        ]
-        inputs = self.processor.apply_chat_template(
-            chats,
-            add_generation_prompt=True,
-            tokenize=True,
-            return_dict=True,
-            return_tensors="pt",
-            processor_kwargs={"padding": True, **self.options},
-        ).to(self.model.device, self.model.dtype)
+        inputs = self._inputs(requests)
         start = inputs["input_ids"].shape[1]
 
         def texts(tokens: torch.Tensor) -> list[str]:
@@ -71,6 +55,43 @@ class TransformersMlm:
                 **(sampling if decoding.temperature > 0 else {}),
             )
         return texts(tokens)
+
+    @torch.inference_mode()
+    def yes_probability(self, request: Request) -> float:
+        with UNDISTURBED:
+            step = self.model.generate(
+                **self._inputs([request]),
+                max_new_tokens=1,
+                do_sample=False,
+                output_logits=True,
+                return_dict_in_generate=True,
+            )
+        yes, no = (step.logits[0][0, self._first_tokens(word)].float().logsumexp(0) for word in ("yes", "no"))
+        return float(torch.sigmoid(yes - no))
+
+    def _first_tokens(self, word: str) -> list[int]:
+        spellings = (space + form for space in ("", " ") for form in (word, word.title()))
+        encodings = (self.processor.tokenizer.encode(text, add_special_tokens=False) for text in spellings)
+        return sorted({tokens[0] for tokens in encodings if len(tokens) == 1})
+
+    def _inputs(self, requests: Sequence[Request]) -> Any:
+        chats = [
+            [
+                {
+                    "role": "user",
+                    "content": [{"type": "image", "image": one.image}, {"type": "text", "text": self._plain(one)}],
+                }
+            ]
+            for one in requests
+        ]
+        return self.processor.apply_chat_template(
+            chats,
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+            processor_kwargs={"padding": True, **self.options},
+        ).to(self.model.device, self.model.dtype)
 
     def _plain(self, request: Request) -> str:
         """A question that holds `<image>` must not be read as the model's own marker for a picture."""

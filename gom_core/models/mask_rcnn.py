@@ -17,10 +17,11 @@ class MaskRcnnDetector:
         config.MODEL.DEVICE = hardware.device
         config.MODEL.MASK_ON = False  # masks come from the segmenter
         self.predictor = DefaultPredictor(config)
+        self.classes = self.predictor.metadata.thing_classes
         self.bytes = weight_bytes(self.predictor.model)
 
     def detect(self, image: Image.Image) -> Found:
         found = self.predictor(np.asarray(image)[:, :, ::-1])["instances"].to("cpu")  # it always takes BGR
-        names = np.array(self.predictor.metadata.thing_classes)
+        names = np.array(self.classes)
         boxes = found.pred_boxes.tensor.numpy() / np.array(image.size * 2)
         return Found(boxes=boxes, scores=found.scores.numpy(), labels=names[found.pred_classes.numpy()])

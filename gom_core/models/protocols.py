@@ -23,6 +23,8 @@ class Found(TypedDict):
 
 
 class Detector(Protocol):
+    """With `classes`, a list of all that it can name, its not seeing one of them counts against a weak find."""
+
     def detect(self, image: Image.Image) -> Found: ...
 
 
@@ -68,3 +70,8 @@ class Mlm(Protocol):
         self, requests: Sequence[Request], decoding: Decoding, emit: Callable[[int, str], None], stop: Event
     ) -> list[str]:
         """The answers. Calls `emit(index, text so far)` as they grow, and returns early once `stop` is set."""
+
+
+class Checker(Protocol):
+    def yes_probability(self, request: Request) -> float:
+        """How likely the reply to a yes or no question is yes, from 0 to 1."""

@@ -11,7 +11,7 @@ from ..errors import GomError
 from .catalog import HUB_ADAPTERS, ModelSet, ModelSpec, adapter_class, load_set
 from .identity import fingerprint
 from .lane import Lane
-from .protocols import DepthEstimator, Detector, Mlm, OpenDetector, Segmenter, WordVectors
+from .protocols import Checker, DepthEstimator, Detector, Mlm, OpenDetector, Segmenter, WordVectors
 
 if TYPE_CHECKING:
     from .hardware import Hardware
@@ -119,10 +119,18 @@ class Models:
         self.depth = Resident[DepthEstimator]("depth", chosen.depth, device)
         self.words = Resident[WordVectors]("word similarity", chosen.words, device)
         self.mlms = {spec.title: Resident[Mlm]("MLM", spec, device) for spec in chosen.mlms}
+        self.checker = self._checker(chosen.checker, device)
         self.perception_lane = Lane()
         # Local MLMs share one lane: they share the device, and the random seed is process-wide.
-        local = Lane()
+        self.local_lane = local = Lane()
         self.mlm_lanes = {s.title: Lane(s.concurrency) if s.adapter == "openai" else local for s in chosen.mlms}
+
+    def _checker(self, spec: ModelSpec | None, device: str) -> Resident[Checker] | None:
+        """One that is also an MLM of the set is loaded once."""
+        if spec is None:
+            return None
+        same: list[Resident[Any]] = [mlm for mlm in self.mlms.values() if mlm.spec.weights == spec.weights]
+        return same[0] if same else Resident[Checker]("checker", spec, device)
 
     @classmethod
     def for_this_machine(cls) -> "Models":
@@ -138,7 +146,7 @@ class Models:
 
     @property
     def all(self) -> list[Resident[Any]]:
-        return [*self.perceivers, *self.mlms.values()]
+        return list(dict.fromkeys([*self.perceivers, *self.mlms.values(), *filter(None, [self.checker])]))
 
     def mlm(self, name: str | None) -> Resident[Mlm]:
         if name is not None and name not in self.mlms:

@@ -24,6 +24,7 @@ class YoloDetector:
         path = Path(spec.model).expanduser()
         self.device = hardware.device
         self.model = YOLO(path if path.exists() else home / path).to(self.device)
+        self.classes = list(self.model.names.values())
         self.bytes = weight_bytes(self.model.model)
 
     def detect(self, image: Image.Image) -> Found:

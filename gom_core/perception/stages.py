@@ -14,9 +14,12 @@ import numpy as np
 from ..graph.build import build_graph, read_question, words_to_compare
 from ..graph.edits import Edit
 from ..graph.types import Graph
-from ..models.protocols import Arrays, Segmenter
+from ..language.wording import with_article
+from ..models.catalog import MLM_SIDE, ModelSpec
+from ..models.lane import Lane
+from ..models.protocols import Arrays, Request, Segmenter
 from ..models.resident import Models, Resident
-from ..scene.detections import Detection, Scene
+from ..scene.detections import Check, Detection, Scene
 from ..scene.geometry import REFERENCE_SIDE, Box, Point, area, clipped, scaled, with_long_side
 from ..scene.mask import Mask
 from ..scene.photo import Photo
@@ -72,7 +75,9 @@ def missing_words(scene: Scene, question: str, settings: Settings) -> list[str]:
 def is_ready(job: Job, graph: Graph) -> bool:
     """Whether the scene holds all that the job needs. `graph` is the one built from it."""
     scene, question, settings = job.scene, job.question, job.settings
-    lacking = missing_phrases(scene, question, settings) or missing_words(scene, question, settings)
+    lacking = (
+        missing_phrases(scene, question, settings) or missing_words(scene, question, settings) or graph.wanted_checks
+    )
     return scene.detected and not (lacking or missing_masks(scene, graph, job.masks) or _lacks_depth(job, scene, graph))
 
 
@@ -95,12 +100,17 @@ class Perception:
             scene = yield from self._stage("detect", doing, partial(self._search, photo, scene, phrases))
         if words := missing_words(scene, question, settings):
             scene = yield from self._stage("words", "Matching words", partial(self._embed, scene, words))
-        graph = build_graph(scene, question, settings, job.edits)
-        scene = yield from self._all_masks(
-            photo, scene, missing_masks(scene, graph, "none" if job.masks == "none" else "graph")
-        )
-        if _lacks_depth(job, scene, graph):
-            scene = yield from self._stage("depth", "Estimating depth", partial(self._depth, photo, scene))
+        # One check can call for another, and a mask can change which objects the question means.
+        while True:
+            graph = build_graph(scene, question, settings, job.edits)
+            if graph.wanted_checks:
+                scene = yield from self._all_checks(photo, scene, graph.wanted_checks)
+            elif masks := missing_masks(scene, graph, "none" if job.masks == "none" else "graph"):
+                scene = yield from self._all_masks(photo, scene, masks)
+            elif _lacks_depth(job, scene, graph):
+                scene = yield from self._stage("depth", "Estimating depth", partial(self._depth, photo, scene))
+            else:
+                break
         yield from self._all_masks(photo, scene, missing_masks(scene, graph, job.masks))
 
     def prepare_search(self, photo: Photo) -> Iterator[Step]:
@@ -125,10 +135,10 @@ class Perception:
 
         return models.perception_lane.submit(work).result()
 
-    def _wait(self, doing: str, work: Callable[[], Any]) -> Generator[Step, None, Any]:
+    def _wait(self, doing: str, work: Callable[[], Any], lane: Lane | None = None) -> Generator[Step, None, Any]:
         yield Step(doing)
         models = self._models()
-        future = models.perception_lane.submit(work)
+        future = (lane or models.perception_lane).submit(work)
         try:
             while not wait([future], HEARTBEAT_SECONDS).done:
                 yield Step(models.loading() or doing)
@@ -136,9 +146,11 @@ class Perception:
             future.cancel()
         return future.result()
 
-    def _stage(self, name: str, doing: str, work: Callable[[], Scene]) -> Generator[Step, None, Scene]:
+    def _stage(
+        self, name: str, doing: str, work: Callable[[], Scene], lane: Lane | None = None
+    ) -> Generator[Step, None, Scene]:
         started = time.perf_counter()
-        scene = yield from self._wait(doing, work)
+        scene = yield from self._wait(doing, work, lane)
         yield Step(doing, scene, (name, time.perf_counter() - started))
         return scene
 
@@ -157,7 +169,12 @@ class Perception:
         return [known[key] for key in keys]
 
     def _detect(self, photo: Photo, scene: Scene) -> Scene:
+        def classes(residents: list[Resident[Any]]) -> list[Arrays]:
+            return [{"names": np.array(getattr(resident.get(), "classes", []), str)} for resident in residents]
+
         for resident in self._models().detectors:
+            (known,) = self._cached_each([f"{resident.identity} classes"], [resident], classes)
+            scene = replace(scene, classes=scene.classes | set(known["names"].tolist()))
             found = self._cached(resident, photo, "boxes", lambda r=resident: r.get().detect(photo.preview))  # type: ignore[misc]
             scene = _grown(scene, resident, detections=scene.detections + _candidates(found, resident, photo, None))
         return replace(scene, detected=True)
@@ -196,6 +213,24 @@ class Perception:
 
         return _grown(scene, resident, depth=self._cached(resident, photo, "depth", estimate)["depth"])
 
+    def _all_checks(self, photo: Photo, scene: Scene, checks: list[Check]) -> Generator[Step, None, Scene]:
+        def add(scene: Scene, check: Check) -> Scene:
+            resident = self._models().checker
+            if resident is None:
+                return replace(scene, checks=scene.checks | {check.key: None})
+
+            def ask() -> Arrays:
+                return {"yes": np.array(resident.get().yes_probability(check_request(photo, check, resident.spec)))}
+
+            probability = round(float(self._cached(resident, photo, f"check {check.key}", ask)["yes"]), 5)
+            return _grown(scene, resident, checks=scene.checks | {check.key: probability})
+
+        for check in dict.fromkeys(checks):
+            # The checker is often the MLM itself, so it takes its turn among the answers.
+            lane = self._models().local_lane
+            scene = yield from self._stage("check", f"Checking: {check.phrase}", partial(add, scene, check), lane)
+        return scene
+
     def _all_masks(self, photo: Photo, scene: Scene, boxes: dict[str, Box]) -> Generator[Step, None, Scene]:
         def add(scene: Scene, keys: list[str]) -> Scene:
             resident = self._models().segmenter
@@ -220,6 +255,12 @@ class Perception:
         found = self._cached_each([self.key(resident, photo, f"mask {prompt}") for prompt in prompts], prompts, segment)
         pixels = (np.unpackbits(arrays["bits"], count=frame[0] * frame[1]).reshape(frame[::-1]) for arrays in found)
         return [Mask.from_array(cv2.morphologyEx(array, cv2.MORPH_CLOSE, SLIT)) for array in pixels]
+
+
+def check_request(photo: Photo, check: Check, spec: ModelSpec) -> Request:
+    side = spec.side or MLM_SIDE
+    picture = photo.around(check.box, side) if check.box else photo.scaled(side)
+    return Request(picture, f"Is there {with_article(check.phrase)} in the picture? Answer yes or no.")
 
 
 def _grown(scene: Scene, resident: Resident[Any], **parts: Any) -> Scene:

@@ -22,6 +22,18 @@ class Detection:
     phrase: str | None = None  # what an open-vocabulary detector was asked for
 
 
+@dataclass(frozen=True)
+class Check:
+    """Is there such a thing in the box? With no box, in the photo."""
+
+    phrase: str
+    box: Box | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.phrase}@{','.join(f'{value:.0f}' for value in self.box) if self.box else 'photo'}"
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     """Grows by `dataclasses.replace` as questions need more of it; no part changes once it is there."""
@@ -34,6 +46,9 @@ class Scene:
     masks: dict[str, Mask | None] = field(default_factory=dict)  # by mask key; None where the segmenter failed
     depth: np.ndarray | None = None  # float16 over the whole photo, 0 to 1, higher is nearer
     vectors: dict[str, np.ndarray] = field(default_factory=dict)  # unit word vectors
+    classes: frozenset[str] = frozenset()  # all that the closed-vocabulary detectors can name
+    # By check key: how likely a checker finds it that a named thing is there. None where the set has no checker.
+    checks: dict[str, float | None] = field(default_factory=dict)
     models: dict[str, str] = field(default_factory=dict)  # the name of each model that made a part, and its role
 
 
@@ -53,5 +68,7 @@ def merged(a: Scene, b: Scene) -> Scene:
         masks=b.masks | a.masks,
         depth=b.depth if a.depth is None else a.depth,
         vectors=b.vectors | a.vectors,
+        classes=a.classes | b.classes,
+        checks=b.checks | a.checks,
         models=a.models | b.models,
     )

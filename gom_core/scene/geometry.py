@@ -1,5 +1,6 @@
 """Boxes are (x0, y0, x1, y1) and points (x, y), in pixels of the upright original photo."""
 
+from collections.abc import Sequence
 from math import hypot
 
 Box = tuple[float, float, float, float]
@@ -45,6 +46,11 @@ def containment(a: Box, b: Box) -> float:
 def gap(a: Box, b: Box) -> float:
     """Distance between the nearest edges; 0 for boxes that meet."""
     return hypot(max(0, a[0] - b[2], b[0] - a[2]), max(0, a[1] - b[3], b[1] - a[3]))
+
+
+def around(boxes: Sequence[Box]) -> Box:
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
 
 
 def scaled(box: Box, x: float, y: float) -> Box:

@@ -4,6 +4,7 @@ import hashlib
 import io
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,14 @@ from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from .. import limits
 from ..errors import GomError
-from .geometry import Size, with_long_side
+from .geometry import Box, Size, clipped, scaled, with_long_side
 
 pi_heif.register_heif_opener()
 
 PREVIEW_SIDE = 1600
+CROP_MARGIN = 0.2  # of the box, on each side
+SQUAREST_CROP = 0.7  # its short side against its long one, at the least: models stretch a picture to a square
+SMALLEST_CROP = 0.1  # of the photo
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
 
 
@@ -51,6 +55,21 @@ class Photo:
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(repr(self.size).encode() + self.preview.tobytes()).hexdigest()[:32]
+
+    def scaled(self, side: int) -> Image.Image:
+        return self.preview.resize(with_long_side(self.size, side), Image.Resampling.LANCZOS)
+
+    def around(self, box: Box, side: int) -> Image.Image:
+        """The box with a little of its surroundings, at that long side."""
+        x0, y0, x1, y1 = box
+        least = max(SQUAREST_CROP * max(x1 - x0, y1 - y0), SMALLEST_CROP * max(self.size))
+        dx, dy = (max(CROP_MARGIN * length, (least - length) / 2) for length in (x1 - x0, y1 - y0))
+        part = clipped((x0 - dx, y0 - dy, x1 + dx, y1 + dy), self.size)
+        part = clipped(
+            scaled(part, *(a / b for a, b in zip(self.preview.size, self.size, strict=True))), self.preview.size
+        )
+        size = with_long_side((ceil(part[2] - part[0]), ceil(part[3] - part[1])), side)
+        return self.preview.resize(size, Image.Resampling.LANCZOS, part)
 
     def full(self) -> Image.Image:
         return self.preview if self.source is None else _decode(self.source, self.name, None)[0]

@@ -6,6 +6,7 @@ from gom_core.answering.prompts import Tagged
 from gom_core.answering.reading import references, short_answer
 from gom_core.cases.case import Case
 from gom_core.inspector import prepare_answers
+from gom_core.models.catalog import Sends
 from tests import stand_ins
 from tests.builders import blank, scene, square
 
@@ -48,20 +49,65 @@ def test_reading_an_answer(text, tags, question, task, expected):
 
 
 def test_each_condition_sends_what_it_should():
-    case = Case(blank(), OBJECTS, "Is the cup left of the plate? {graph}")
+    case = Case(blank(), OBJECTS, "Is the cup left of the plate?")
     prompts = {a.condition: a.prompt for a in prepare_answers(case.job(), list(CONDITIONS), "model", 320)}
     plain = prompts["raw"].picture.tobytes()
     assert {name for name, p in prompts.items() if p.picture.tobytes() == plain} == {"raw", "triplets"}
     assert {name for name, p in prompts.items() if "The cup is to the left" in p.text} == {
         "triplets",
         "gom+triplets",
-        "gom",
+        "gom+verdict",
     }
+    assert {name for name, p in prompts.items() if "correct answer" in p.text} == {"gom+verdict"}
     assert {p.picture.size for p in prompts.values()} == {(320, 240)}
     assert all(case.question in p.text and p.text.endswith(Settings().instruction_vqa) for p in prompts.values())
     assert [item.name for item in prompts["som"].tagged] == ["1", "2", "3"]
     assert [item.name for item in prompts["gom-text"].tagged] == ["cup_1", "plate_2"]
     assert len({prompts[name].digest for name in list(CONDITIONS)[:7]}) == 7
+
+
+def test_braces_in_a_question_stay():
+    (answer,) = prepare_answers(Case(blank(), OBJECTS, "Is the cup {graph}?").job(), ["triplets"], "model", 320)
+    assert "Is the cup {graph}?" in answer.prompt.text
+
+
+@pytest.mark.parametrize("condition", ["triplets", "gom+triplets"])
+def test_an_open_question_gets_its_edges_too(condition):
+    case = Case(blank(), OBJECTS, "What is left of the plate?", Settings(wording="triplets"))
+    assert "cup_1--(left_of)-->plate_2" in prepare_answers(case.job(), [condition], "model", 320)[0].prompt.text
+
+
+MEASURED = {
+    "relation": Sends(verdict="likely", without_verdict="photo"),
+    "count": Sends(picture="photo"),
+    "detail": Sends(picture="crop"),
+    "which": Sends(picture="beside", edges=True),
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "changes", "what", "why", "size"),
+    [
+        ("Is the cup left of the plate?", {}, "the marked photo and the graph's verdict", "was measured", (320, 240)),
+        ("Is the cat left of the plate?", {}, "the plain photo", "has no verdict", (320, 240)),
+        ("How many cups?", {}, "the plain photo", "on counts", (320, 240)),
+        ("Is the dog asleep?", {}, "a crop of the thing meant", "was measured", (320, 320)),
+        ("What colour is the cat?", {}, "the plain photo", "could be cropped", (320, 240)),
+        ("What is left of the dog?", {}, "the plain photo beside the marked one and the edges as text", "was measured", (320, 480)),
+        ("Is there a dog?", {}, "the marked photo", "no measurements", (320, 240)),
+        ("Is the cup left of the plate?", {"send_verdict": "off"}, "the marked photo", "settings", (320, 240)),
+        ("How many cups?", {"send_verdict": "on"}, "the plain photo and the graph's verdict", "settings", (320, 240)),
+        ("Is the cup left of the plate?", {"prompt_mode": "visual+text"}, "the marked photo and the edges as text", "prompt mode", (320, 240)),
+        ("Is the cup left of the plate?", {"method": "paper"}, "the marked photo", "prompt mode", (320, 240)),
+    ],
+)  # fmt: skip
+def test_gom_sends_what_was_measured_and_says_why(question, changes, what, why, size):
+    case = Case(blank(), OBJECTS, question, Settings(**changes))
+    (answer,) = prepare_answers(case.job(), ["gom"], "model", 320, MEASURED)
+    assert (answer.prompt.what, answer.prompt.picture.size) == (what, size)
+    assert why in answer.prompt.why
+    assert ("correct answer" in answer.prompt.text) == ("verdict" in what)
+    assert not case.is_stale(answer, case.graph())
 
 
 def test_a_graph_with_nothing_to_say_leaves_the_prompt_plain():

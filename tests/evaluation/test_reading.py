@@ -118,7 +118,17 @@ def test_a_users_own_answer_counts_as_it_is_meant(typed, prediction, expected):
     assert score(Item("1", "a.jpg", "How many?", "vqa", "any", (typed,)), prediction) == expected
 
 
-def test_intervals():
-    assert accuracy([1] * 8 + [0] * 2) == {"accuracy": 80, "interval": [49.02, 94.33], "count": 10}
-    change = paired({"a": 0, "b": 0, "c": 1, "d": 1}, {"a": 1, "b": 1, "c": 0, "d": 1, "e": 1})
+def test_intervals_resample_photos():
+    scores = {str(n): float(n % 40 < 30) for n in range(400)}
+    apart = accuracy(scores, {key: key for key in scores})
+    assert (apart["accuracy"], apart["interval"]) == (75, pytest.approx([70.8, 79.2], abs=0.6))  # 1.96 standard errors
+    together = accuracy(scores, {key: str(int(key) % 40) for key in scores})
+    assert together["interval"] == pytest.approx([61.6, 88.4], abs=2)  # as if there were 40 questions
+
+
+def test_paired_differences():
+    photos = {key: key for key in "abcde"}
+    change = paired({"a": 0, "b": 0, "c": 1, "d": 1}, {"a": 1, "b": 1, "c": 0, "d": 1, "e": 1}, photos)
     assert (change["difference"], change["helped"], change["hurt"], change["count"]) == (25, ["a", "b"], ["c"], 4)
+    same = dict.fromkeys("abcd", 1)
+    assert paired(same, same, photos)["interval"] == [-60.24, 60.24]  # four alike do not show that all are

@@ -3,6 +3,8 @@ import json
 import subprocess
 import sys
 import time
+import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -139,3 +141,42 @@ def test_a_comparison_pairs_two_runs_and_opens_for_review(evaluate, gom, tmp_pat
     assert [entry.item.id for entry in review.select(query)] == ["b"]
     case = review.case("b", query)
     assert [(a.text, a.error) for a in (case.earlier_answers[0], case.answers[-1])] == [("Yes.", None), ("No.", None)]
+
+
+def test_a_question_that_was_not_read_is_a_cause_of_its_own(evaluate):
+    questions = (
+        QUESTIONS + "c,table.png,Wie viele Tassen sind auf dem Bild?,1\nd,table.png,Is the dog left of the cup?,no"
+    )
+    assert evaluate(questions=questions)[2]["conditions"]["gom"]["causes"] == {
+        "graph right, model right": 2,
+        "question not read, model wrong": 1,
+        "object not found, model wrong": 1,
+    }
+
+
+def test_a_local_models_answers_are_kept_for_the_next_run(evaluate, tmp_path, monkeypatch):
+    monkeypatch.setenv("GOM_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("GOM_CACHE_GB", "1")
+    monkeypatch.setattr("gom_core.evaluation.answer_cache.HUB_ADAPTERS", {"tests.stand_ins:Parrot"})
+    evaluate("--conditions", "raw,gom", folder="first")
+    assert stand_ins.calls(tmp_path).count("generate") == 4
+    summary = evaluate("--conditions", "raw,gom", "--set", "mark_size=2")[2]
+    assert stand_ins.calls(tmp_path).count("generate") == 6
+    assert [entry["accuracy"] for entry in summary["conditions"].values()] == [50, 100]
+
+
+def test_a_run_and_review_of_format_1_open_whole_and_are_not_resumed(evaluate, tmp_path):
+    with zipfile.ZipFile(Path(__file__).parent / "run-format-1.zip") as archive:
+        archive.extractall(tmp_path / "run")
+    header = tmp_path / "run" / "run.json"
+    header.write_text(json.dumps(json.loads(header.read_text()) | {"images": str(tmp_path)}))
+    review = Review(tmp_path / "run")
+    case = review.case("b", review.completed(Query()))
+    assert [answer.text for answer in case.answers] == ["Yes.", "Yes.", "No."]
+    assert case.answers[2].prompt.text.startswith("The cup is not to the right of the plate.")
+    assert (review.findings.get("b").causes, review.findings.get("b").note) == (["model"], "kept")
+    assert "mug" in [node.label for node in case.graph().detected]
+    before = rows(tmp_path / "run")
+    status, printed, _ = evaluate()
+    assert (status, rows(tmp_path / "run")) == (2, before)
+    assert "earlier release" in printed

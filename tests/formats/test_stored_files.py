@@ -19,6 +19,7 @@ from gom_core.formats.exports import EXPORTS
 from gom_core.formats.paths import ASSETS
 from gom_core.graph.edits import Edit
 from gom_core.inspector import prepare_answers
+from gom_core.models.catalog import load_set
 from gom_core.perception.cache import ArrayCache
 from tests.builders import blank, damage, json_values, said, scene, square
 
@@ -69,13 +70,15 @@ def test_a_file_of_format_1_still_opens():
 @pytest.mark.parametrize("path", sorted((ASSETS / "examples").glob("*.gom")), ids=lambda path: path.stem)
 def test_the_examples_are_current(path):
     case = case_file.loads(path.read_bytes(), path.name)
-    again = prepare_answers(case.job(), [answer.condition for answer in case.answers], "model", 512)
+    again = prepare_answers(
+        case.job(), [answer.condition for answer in case.answers], "model", 512, load_set("cpu").mlms[0].sends
+    )
     assert [answer.prompt.signature for answer in again] == [answer.prompt.signature for answer in case.answers]
 
 
 def test_a_newer_case_is_refused():
     with pytest.raises(GomError, match="newer gom-inspector"):
-        case_file.loads(rewritten(lambda document: document.update(format=2)), "case.gom")
+        case_file.loads(rewritten(lambda document: document.update(format=3)), "case.gom")
 
 
 def assert_opens_or_is_refused(content):

@@ -8,9 +8,9 @@ import pytest
 from gom_core import Settings
 from gom_core.graph.build import build_graph
 from gom_core.graph.edits import Edit
-from gom_core.graph.evidence import as_text, evidence
+from gom_core.graph.evidence import evidence
 from gom_core.perception.stages import calibrated
-from tests.builders import said, scene, seen, square
+from tests.builders import checked, said, scene, seen, square
 
 PAPER, OURS = Settings(method="paper"), Settings()
 ROW = scene(
@@ -68,8 +68,8 @@ def test_word_similarity_follows_wordnet(threshold, expected):
     ],
 )  # fmt: skip
 def test_words_that_name_a_label(word, label, matches):
-    (node,) = build_graph(scene((label, square(100, 100))), f"Where is the {word}?", OURS).nodes
-    assert bool(node.match) == matches
+    nodes = build_graph(scene((label, square(100, 100))), f"Where is the {word}?", OURS).nodes
+    assert any(node.match for node in nodes) == matches
 
 
 def test_fusion_keeps_the_score_of_what_one_detector_sees():
@@ -88,7 +88,7 @@ def test_one_mark_for_one_thing():
         ("a:1", "person", (100, 100, 200, 400), 0.95), ("a:2", "person", (110, 100, 190, 220), 0.6),
         ("open:1", "man", (105, 110, 210, 380), 0.7), ("a:3", "cup", square(500, 100), 0.42),
     )  # fmt: skip
-    graph = build_graph(objects, "Where is the man?", OURS)
+    graph = build_graph(checked(objects, "Where is the man?", lambda check: 0.9), "Where is the man?", OURS)
     assert [node.label for node in graph.detected] == ["man"]
     assert [node.dropped for node in graph.dropped_nodes] == [
         "a part or group of a stronger person",
@@ -123,31 +123,23 @@ CUPS = scene(
         ("Is the dog left of the plate?", "no", "The dog is not to the left of the plate."),
         ("Is the dog to the left or to the right of the plate?", "right", "The dog is to the right of the plate."),
         ("Is the plate on the left?", "yes", "The plate is on the left side of the picture."),
-        ("Is the cup on the right to the right of the dog?", "yes", "The cup is to the right of the dog."),
-        ("Is there a cup to the right of the dog?", "yes", "The cup is to the right of the dog."),
-        ("Is there a cup to the left of the dog?", "yes", "The cup is to the left of the dog."),
-        ("Is the cup near the plate to the right of the dog?", "no", "The cup is not to the right of the dog."),
-        ("Is a horse behind the dog?", None, "No horse was found."),
-        ("Is the horse behind the dog?", None, ""),
-        ("Is the dog that is right of the plate wearing a collar?", None, ""),
-        ("What is to the right of the dog?", None, ""),
+        ("Is the cup on the right to the right of the dog?", "yes", "The rightmost cup is to the right of the dog."),
+        ("Is there a cup to the left of the dog?", "yes", "There is a cup to the left of the dog."),
+        ("Is there a plate to the right of the dog?", "no", "There is no plate to the right of the dog."),
+        ("Is the cup near the plate to the right of the dog?", "no", "The cup next to the plate is not to the right of the dog."),
+        ("Is the horse behind the dog?", None, "Found no horse."),
+        ("What is to the right of the dog?", "cup", "The thing to the right of the dog: cup."),
     ],
 )  # fmt: skip
 def test_what_the_graph_says(question, answer, text):
-    graph = build_graph(CUPS, question, OURS)
-    assert (evidence(graph, OURS).answer, as_text(graph, OURS)) == (answer, text)
-
-
-@pytest.mark.parametrize(("thing", "drawn"), [("a hat", ["man"]), ("the hat", ["man", "hat"])])
-def test_a_weak_guess_is_not_drawn_where_the_question_doubts_the_thing(thing, drawn):
-    objects = seen(("open:1", "man", square(100, 200, 150), 0.9), ("open:2", "hat", square(400, 100), 0.55))
-    assert labels(build_graph(objects, f"Is the man holding {thing}?", OURS)) == drawn
+    found = evidence(build_graph(CUPS, question, OURS), OURS)
+    assert (found.answer, found.sentences) == (answer, (text,))
 
 
 @pytest.mark.parametrize(("hat", "answer"), [(100, "yes"), (500, "no")])
 def test_what_someone_wears_says_who_is_meant(hat, answer):
     objects = scene(*(("man", square(x, 200, 150)) for x in (100, 500)), ("hat", square(hat, 150)))
-    assert evidence(build_graph(objects, "Is the man wearing a hat on the left?", OURS), OURS).answer == answer
+    assert evidence(build_graph(objects, "Is the man who wears a hat on the left?", OURS), OURS).answer == answer
 
 
 @pytest.mark.parametrize(
@@ -156,12 +148,12 @@ def test_what_someone_wears_says_who_is_meant(hat, answer):
         ("Is the dog left of the plate?", OURS, "class_id"),
         ("", OURS, "class_id"),
         ("the dog", Settings(task="rec"), "class_id"),
-        ("What is left of the plate?", OURS, "numeric"),
-        ("What is left of the plate?", Settings(id_style="class_id"), "class_id"),
-        ("What is left of the plate?", PAPER, "class_id"),
+        ("What is left of the plate?", OURS, "class_id"),
+        ("How many cups?", OURS, "numeric"),
+        ("How many cups?", PAPER, "class_id"),
     ],
 )
-def test_tags_do_not_hand_the_model_a_word_to_repeat(question, settings, style):
+def test_tags_are_numbers_only_for_a_count(question, settings, style):
     assert build_graph(CUPS, question, settings).id_style(settings) == style
 
 

@@ -62,9 +62,9 @@ def test_the_asked_axis_wins_over_the_dominant_one():
 
 @pytest.mark.parametrize(
     ("book", "relation", "answer"),
-    [(square(300, 100), "above", "yes"), (square(560, 100), "right_of", "no"), (square(300, 380), "near", None)],
+    [(square(300, 100), "above", "yes"), (square(560, 400), "right_of", "no"), (square(300, 260), "on", None)],
 )
-def test_above_means_over_and_not_just_higher_in_the_picture(book, relation, answer):
+def test_what_lies_within_a_thing_is_on_it_and_not_above_it(book, relation, answer):
     graph = build_graph(scene(("book", book), ("bed", (100, 200, 500, 420))), "Is the book above the bed?", Settings())
     assert said(graph) == [("book", relation, "bed")]
     assert evidence(graph, Settings()).answer == answer
@@ -85,7 +85,7 @@ def test_depth_comes_from_the_mask_and_not_from_what_lies_on_it():
 def test_no_depth_edge_to_a_surface_that_reaches_both_ways():
     depth = np.linspace(0, 1, 480, dtype=np.float16)[:, None].repeat(640, 1)
     objects = scene(("cup", square(320, 300)), ("table", (0, 0, 640, 480)), depth=depth)
-    assert said(build_graph(objects, "Is the cup in front of the table?", Settings())) == [("cup", "near", "table")]
+    assert said(build_graph(objects, "Is the cup in front of the table?", Settings())) == [("cup", "on", "table")]
 
 
 def edges(objects, settings, size=(640, 480)):

@@ -4,31 +4,41 @@ from hypothesis import strategies as st
 
 from gom_core import GomError, Settings
 from gom_core.graph.build import build_graph
-from gom_core.graph.evidence import as_text
+from gom_core.graph.evidence import edges_as_text, evidence
+from gom_core.language.describing import describe
+from gom_core.language.grammar import ENGLISH
 from gom_core.language.question import parse
-from gom_core.language.vocabulary import TERMS
 from tests.builders import scene, square
 
 
 @pytest.mark.parametrize(
-    ("text", "phrases", "asked"),
+    ("text", "reading"),
     [
-        ("Is the silver car left of the old man?", ["silver car", "old man"], ("silver car", "left_of", "old man")),
-        ("Is the tv right above the potted plant?", ["tv", "potted plant"], ("tv", "above", "potted plant")),
-        ("Is the man who is holding a bat behind the kids?", ["man", "bat", "kid"], ("man", "behind", "kid")),
-        ("Is she next to the dining table", ["woman", "dining table"], ("woman", "near", "dining table")),
-        ("Are there men on the right side of the photo?", ["man"], ("man", "right", None)),
-        ("Does the dog under the bench look tired?", ["dog", "bench"], None),
-        ("Can you see the trash can under a sink?", ["trash can", "sink"], ("trash can", "below", "sink")),
-        ("Is the saucer red?", ["saucer"], None),
-        ("猫はどこですか", [], None),
+        ("Is the silver car left of the old man?", "Yes or no: the silver car is to the left of the old man."),
+        ("Is the tv right above the potted plant?", "Yes or no: the tv is directly above the potted plant."),
+        ("Is the man who is holding a bat behind the kids?", 'Yes or no: the man ("holding a bat") is behind the kids.'),
+        ("Is she next to the dining table", "Yes or no: the woman is next to the dining table."),
+        ("Does the dog under the bench look tired?", 'Yes or no: the dog (under the bench) is "tired".'),
+        ("Can you see the trash can under a sink?", "Yes or no: there is a trash can (under a sink)."),
+        ("Is the man near the goat wearing a hat?", 'Yes or no: the man (next to the goat) is "wearing a hat".'),
+        ("Is the man on the phone?", 'Yes or no: the man is "on the phone".'),
+        ("Is the man's cup on the mat the cat is on?", "Yes or no: the cup (of the man) is on the mat (what the cat is on)."),
+        ("is teh dgo left of teh cat", "Yes or no: the dog is to the left of the cat."),
+        ("Is there any food left on the plate?", None),
+        ("Is the time on the laptop right?", None),
+        ("Is the cup almost left of the plate?", None),
+        ("Is the cup left of the plate " + "near the cup " * 30, None),
     ],
+)  # fmt: skip
+def test_how_a_question_is_read(text, reading):
+    assert next(map(describe, parse(text).readings), None) == reading
+
+
+@pytest.mark.parametrize(
+    "text", ["Wie viele Personen sind auf dem Bild?", "猫はどこですか", "Où est le chien?", "Is the blorp here?"]
 )
-def test_things_and_the_clause_that_is_asked(text, phrases, asked):
-    question = parse(text)
-    link = question.asked
-    assert [mention.phrase for mention in question.mentions] == phrases
-    assert (link and (link.subject.phrase, link.side or link.relation, link.other and link.other.phrase)) == asked
+def test_no_word_that_is_not_known_becomes_a_label(text):
+    assert parse(text).phrases == []
 
 
 @pytest.mark.parametrize(
@@ -39,10 +49,9 @@ def test_things_and_the_clause_that_is_asked(text, phrases, asked):
         ("What is hanging on the wall?", ["wall"]),
         ("Is the lamp hanging above the table?", ["lamp", "table"]),
         ("Is the zebra crossing the road?", ["zebra", "road"]),
-        ("Is the car behind the zebra crossing?", ["car", "zebra crossing"]),
         ("Is the woman painting a fence?", ["woman", "fence"]),
         ("Is the painting above the sofa?", ["painting", "sofa"]),
-        ("Is the brick building a church?", ["brick building", "church"]),
+        ("Is the brick building a church?", ["brick building"]),
         ("Is the plastic cutting board wet?", ["plastic cutting board"]),
         ("Is the opening left of the ceiling fan?", ["opening", "ceiling fan"]),
         ("Is the street sign left of the bus stop?", ["street sign", "bus stop"]),
@@ -55,7 +64,7 @@ def test_things_and_the_clause_that_is_asked(text, phrases, asked):
     ],
 )
 def test_a_word_that_is_both_noun_and_verb_is_read_by_its_place(text, phrases):
-    assert [mention.phrase for mention in parse(text).mentions] == phrases
+    assert [name.phrase for name in parse(text).names] == phrases
 
 
 def test_a_question_past_the_limit_is_refused():
@@ -65,7 +74,10 @@ def test_a_question_past_the_limit_is_refused():
 
 @given(
     st.lists(
-        st.sampled_from([*TERMS, *"is the a or of cup cups dog it that who , ?".split() * 4]) | st.text(max_size=4),
+        st.sampled_from(
+            [*sorted(ENGLISH.vocabulary()), *"is the a or of cup cups dog it that left (A) (B) ?".split() * 60]
+        )
+        | st.text(max_size=4),
         max_size=14,
     )
 )
@@ -74,4 +86,4 @@ def test_any_words_give_a_graph_whose_edges_join_drawn_objects(words):
     for settings in (Settings(), Settings(task="rec"), Settings(method="paper")):
         graph = build_graph(objects, " ".join(words), settings)
         assert all(edge.head in graph.nodes and edge.tail in graph.nodes for edge in graph.edges)
-        assert "None" not in as_text(graph, settings)
+        assert "None." not in " ".join([edges_as_text(graph, settings), *evidence(graph, settings).lines])

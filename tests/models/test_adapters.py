@@ -66,6 +66,35 @@ def test_owlv2_boxes_are_those_of_the_library_on_a_wide_photo(adapter, tmp_path)
     assert owl.find(encoding, "cup")["scores"] == pytest.approx(np.sort(expected["scores"].numpy())[::-1], abs=1e-3)
 
 
+@pytest.mark.parametrize("family", ["GroundingDino", "MMGroundingDino"])
+def test_grounding_dino_gives_the_librarys_detections(adapter, tmp_path, family):
+    backbone = hf.SwinConfig(embed_dim=16, depths=[1] * 4, num_heads=[1] * 4, out_indices=[2, 3, 4])
+    config = getattr(hf, f"{family}Config")(
+        backbone_config=backbone,
+        text_config={"model_type": "bert", **TINY},
+        d_model=32,
+        encoder_layers=1,
+        decoder_layers=2,
+        encoder_ffn_dim=32,
+        decoder_ffn_dim=32,
+        num_queries=10,
+    )
+    tokenizer = hf.AutoTokenizer.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
+    images = hf.GroundingDinoImageProcessor(size={"shortest_edge": 128, "longest_edge": 256})
+    processor = hf.GroundingDinoProcessor(images, tokenizer)
+    model = saved(tmp_path, getattr(hf, f"{family}ForObjectDetection")(config), processor)
+    inputs = processor(images=WIDE, text=[["Red cup"]], return_tensors="pt")
+    expected = processor.post_process_grounded_object_detection(
+        model(**inputs), threshold=0, target_sizes=[(320, 640)]
+    )[0]
+    order = expected["scores"].argsort(descending=True, stable=True)
+    dino = adapter("grounding-dino", tmp_path)
+    found = dino.find(dino.encode(WIDE), "Red cup")
+    assert found["labels"].tolist() == ["Red cup"] * 10
+    assert found["scores"] == pytest.approx(expected["scores"][order].numpy(), abs=1e-4)
+    assert found["boxes"] * (640, 320, 640, 320) == pytest.approx(expected["boxes"][order].numpy(), abs=0.5)
+
+
 def test_rt_detr_gives_the_librarys_detections(adapter, tmp_path):
     backbone = hf.RTDetrResNetConfig(depths=[1] * 4, hidden_sizes=[16, 32, 64, 128], out_indices=[2, 3, 4])
     config = hf.RTDetrV2Config(

@@ -32,6 +32,7 @@ export function answerCard(answer, { earlier, withModel, hooks = true } = {}) {
     html("div", {},
       html("h2", {}, answer.title, withModel && ` · ${answer.model}`),
       html("p", { class: `said ${answer.state}` }, said(answer)),
+      answer.given && html("p", { class: "quiet given" }, `Sent ${answer.given}. ${answer.given_because}`),
       STATES[answer.state] && html("p", { class: "quiet" }, STATES[answer.state]),
       answer.state === "done" && !answer.text && html("p", { class: "quiet" }, "The model gave an empty answer."),
       answer.error && html("p", { class: "warning" }, answer.error),

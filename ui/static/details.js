@@ -42,11 +42,14 @@ function objectDetails(object) {
 
 function pairDetails(head, tail, edge) {
   const set = async (from, to, relation) => {
-    if (await setEdge(from.key, to.key, relation || null)) update({ selection: { objects: [from.key, to.key] } });
+    if (await setEdge(from.key, to.key, relation || null, drawn?.relation)) update({ selection: { objects: [from.key, to.key] } });
   };
-  const drawn = state.drawing.edges.find(({ head: a, tail: b }) => [a, b].includes(head.key) && [a, b].includes(tail.key));
+  const joining = state.drawing.edges.filter(({ head: a, tail: b }) => [a, b].includes(head.key) && [a, b].includes(tail.key));
+  const drawn = joining.includes(edge) ? edge : joining[0];
+  // "On" has no opposite, so such an edge is shown the way it runs.
+  if (drawn && drawn.head !== head.key && !state.page.opposites[drawn.relation]) return pairDetails(tail, head, edge);
   const relation = !drawn ? "" : drawn.head === head.key ? drawn.relation : state.page.opposites[drawn.relation];
-  const options = [["", "no edge"], ...Object.keys(state.page.opposites).map((name) => [name, words(name)])];
+  const options = [["", "no edge"], ...[...new Set([...state.page.relations, relation])].filter(Boolean).map((name) => [name, words(name)])];
   return [
     heading(chip(head), edge?.dropped ? words(edge.relation) : choice("Relation", options, relation, (value) => set(head, tail, value)), chip(tail)),
     edge?.dropped

@@ -7,12 +7,12 @@ import { current, edit, state, update, watch } from "./store.js";
 const CLICK_PIXELS = 4;
 const ordered = ([x0, y0, x1, y1]) => [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
 
-export const setEdge = (key, tail, relation) => edit({ edit: { op: "edge", key, tail, relation } });
+export const setEdge = (key, tail, relation, removed) => edit({ edit: { op: "edge", key, tail, relation, removed: relation ? null : removed } });
 
 export async function removeSelected() {
   const { objects, edge: key } = state.selection ?? {};
   const edge = key && findEdge(key);
-  if (edge && !edge.dropped) await setEdge(edge.head, edge.tail, null);
+  if (edge && !edge.dropped) await setEdge(edge.head, edge.tail, null, edge.relation);
   else if (objects?.length === 1) await edit({ edit: { op: "delete", key: objects[0] } });
   else return;
   update({ selection: null });

@@ -13,6 +13,7 @@ import { startOverlay } from "./overlay.js";
 import { startReview } from "./review.js";
 import { startRuns } from "./runs.js";
 import { startTeach } from "./teach.js";
+import { startReasoning } from "./reasoning.js";
 import { startTriplets } from "./triplets.js";
 
 function startTabs() {
@@ -73,7 +74,7 @@ try {
   throw error;
 }
 for (const start of [startTabs, startMenus, startStatus, startNotes, startFiles, startAsking, startControls, startOverlay,
-  startEditing, startTriplets, startDetails, startAnswers, startTeach, startRuns, startReview, startLinking]) start();
+  startEditing, startReasoning, startTriplets, startDetails, startAnswers, startTeach, startRuns, startReview, startLinking]) start();
 update();
 fillIn(state.view);
 $("#models").ontoggle = () => followModels().catch(complain);

@@ -42,17 +42,18 @@ export function caption(text, [x, y], colour = "#fff") {
 }
 
 function drawGhosts() {
-  if (!state.ghosts) return fill(layers.ghosts);
+  // Those that a step speaks of are there in any case, unseen until the step is pointed at.
+  const spokenOf = new Set(state.drawing?.evidence.steps.flatMap((step) => step.keys));
   const middle = (key) => {
     const [x0, y0, x1, y1] = toDrawing(findObject(key).box);
     return [(x0 + x1) / 2, (y0 + y1) / 2];
   };
-  const objects = state.drawing.ghosts.map((ghost) => {
+  const objects = (state.drawing?.ghosts ?? []).filter((ghost) => state.ghosts || spokenOf.has(ghost.key)).map((ghost) => {
     const box = toDrawing(ghost.box);
-    return svg("g", { class: "ghost", "data-object": ghost.key }, rectangle(box, { class: "reach" }), rectangle(box, { stroke: ghost.colour }),
+    return svg("g", { class: state.ghosts ? "ghost" : "ghost latent", "data-object": ghost.key }, rectangle(box, { class: "reach" }), rectangle(box, { stroke: ghost.colour }),
       caption(`${ghost.label}: ${ghost.dropped}`, box));
   });
-  const edges = state.drawing.ghostEdges.map((edge) => {
+  const edges = (state.ghosts ? state.drawing.ghostEdges : []).map((edge) => {
     const [from, to] = [middle(edge.head), middle(edge.tail)];
     const d = `M${from}L${to}`;
     return svg("g", { class: "ghost", "data-edge": edge.key }, svg("path", { d, class: "reach" }), svg("path", { d, stroke: "#fff" }),

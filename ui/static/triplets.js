@@ -1,10 +1,8 @@
-// The graph as text: its own evidence, its triplets and objects, and what was dropped.
+// The graph as text: its triplets and objects, and what was dropped.
 
 import { $, button, fill, html } from "./dom.js";
 import { setEdge } from "./editing.js";
 import { edit, state, watch } from "./store.js";
-
-const VERDICTS = { "not found": "Something that the question names was not found.", undecided: "The graph cannot decide." };
 
 export const restoreObject = (object) => edit({ edit: { op: "restore", key: object.key } });
 export const restoreEdge = (edge) => setEdge(edge.head, edge.tail, edge.relation);
@@ -20,21 +18,18 @@ const triplet = (edge) =>
 const dropped = (shown, reason, restore) =>
   html("li", {}, shown, html("small", {}, reason), button("Bring back", restore, { class: "link", name: false }));
 
-function drawEvidence({ evidence, notes }) {
-  const speaks = evidence && (evidence.sentences.length || evidence.answer);
-  fill($("#evidence"),
-    speaks && html("div", { class: "says", "data-status": evidence.status }, html("h2", {}, "What the graph says"),
-      html("strong", {}, evidence.answer ?? VERDICTS[evidence.status]), evidence.sentences.map((sentence) => html("p", {}, sentence))),
-    notes.map((note) => html("p", { class: "warning" }, note)));
-}
-
 function drawTriplets({ edges, objects, ghosts, ghostEdges, dropped: total }) {
   const listed = ghosts.length + ghostEdges.length;
+  const doubtful = state.drawing.ready ? ghosts.filter((ghost) => ghost.doubtful) : [];
   fill($("#triplets"),
     html("h2", {}, "Triplets"),
     edges.length ? html("ul", {}, edges.map((edge) => html("li", {}, triplet(edge)))) : html("p", { class: "quiet" }, "No relation is drawn."),
     html("h2", {}, "Objects"),
     html("div", { class: "chips" }, objects.map(chip)),
+    doubtful.length > 0 && !state.ghosts && [
+      html("h2", {}, "Doubtful"),
+      html("ul", { class: "dropped" }, doubtful.map((ghost) => dropped(chip(ghost), ghost.dropped, () => restoreObject(ghost)))),
+    ],
     state.ghosts && [
       html("h2", {}, listed < total ? `Dropped (${listed} of ${total})` : "Dropped"),
       html("ul", { class: "dropped" },
@@ -46,7 +41,7 @@ function drawTriplets({ edges, objects, ghosts, ghostEdges, dropped: total }) {
 export function startTriplets() {
   watch(() => [state.drawing?.id, state.ghosts], () => {
     if (!state.drawing) return fill($("#triplets"), html("h2", {}, "Triplets"), html("p", { class: "quiet" }, "They appear here once there is a photo."));
-    drawEvidence(state.drawing);
+    fill($("#remarks"), state.drawing.notes.map((note) => html("p", { class: "warning" }, note)));
     drawTriplets(state.drawing);
   });
 }

@@ -1,0 +1,30 @@
+"""Answers kept on disk, so that a run after a change asks only the prompts that changed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..answering.answer import Answer
+from ..inspector import Inspector
+from ..models.catalog import HUB_ADAPTERS
+
+
+def recall(inspector: Inspector, answers: Sequence[Answer]) -> None:
+    for answer in answers:
+        key = _key(inspector, answer)
+        if key and (kept := inspector.perception.cache.get(key)):
+            answer.text, answer.seconds, answer.state = str(kept["text"]), float(kept["seconds"]), "done"
+
+
+def remember(inspector: Inspector, answers: Sequence[Answer]) -> None:
+    for answer in answers:
+        if answer.state == "done" and (key := _key(inspector, answer)):
+            inspector.perception.cache.put(key, {"text": np.array(answer.text), "seconds": np.array(answer.seconds)})
+
+
+def _key(inspector: Inspector, answer: Answer) -> str | None:
+    """None where the model could have changed unseen, as a server's or a user's own class can."""
+    resident = inspector.models.mlm(answer.model)
+    if resident.spec.adapter not in HUB_ADAPTERS:
+        return None
+    return f"{resident.identity} answer {answer.decoding} {answer.prompt.picture.size} {answer.prompt.digest}"
