@@ -22,15 +22,14 @@ PICTURES = {
     "beside": "the plain photo beside the marked one",
 }
 KINDS = {
-    "relation": "yes or no questions about places",
-    "choice": "choices between places",
+    "relation": "questions on how things stand to each other",
+    "choice": "choices between two places",
     "exists": "questions on whether something is there",
     "count": "counts",
-    "which": "questions on what is in a place",
-    "where": "questions on where something is",
-    "detail": "questions about a detail of one thing",
+    "which": "what and where questions",
+    "detail": "details of a thing picked out by its place",
     "expression": "referring expressions",
-    "other": "questions that the graph cannot read",
+    "other": "questions that geometry cannot answer",
 }
 
 
@@ -55,7 +54,7 @@ def sending_for(condition: Condition, graph: Graph | None, settings: Settings, m
     kind = graph.verdict.kind
     sends = measured.get(kind) if settings.prompt_mode == "auto" else None
     if sends:
-        why = [f"That was measured to serve this model best on {KINDS[kind]}."]
+        why = [f"That served this model best on {KINDS[kind]}."]
     elif settings.prompt_mode == "auto":
         why = [f"This model has no measurements on {KINDS[kind]}, so it gets the paper's marks."]
     else:

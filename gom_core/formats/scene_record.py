@@ -71,6 +71,7 @@ class SceneRecord(Record):
     phrases: list[str]
     masks: dict[str, MaskRecord | None]
     depth: ArrayRecord | None
+    colours: ArrayRecord | None = None
     vectors: dict[str, ArrayRecord]
     classes: list[str] = []
     checks: dict[str, Annotated[float, Field(ge=0, le=1)] | None] = {}
@@ -86,6 +87,7 @@ class SceneRecord(Record):
             phrases=sorted(scene.phrases),
             masks={key: MaskRecord.of(mask) if mask else None for key, mask in scene.masks.items()},
             depth=None if scene.depth is None else ArrayRecord.of(scene.depth),
+            colours=None if scene.colours is None else ArrayRecord.of(scene.colours),
             vectors={word: ArrayRecord.of(vector) for word, vector in scene.vectors.items()},
             classes=sorted(scene.classes),
             checks=scene.checks,
@@ -112,6 +114,7 @@ class SceneRecord(Record):
             phrases=frozenset(self.phrases),
             masks={key: mask.restore() if mask else None for key, mask in self.masks.items()},
             depth=self.depth.restore(2) if self.depth else None,
+            colours=self.colours.restore(2) if self.colours else None,
             vectors={word: vector.restore(1) for word, vector in self.vectors.items()},
             classes=frozenset(self.classes),
             checks=self.checks,

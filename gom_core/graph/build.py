@@ -83,7 +83,7 @@ def build_graph(scene: Scene, text: str, settings: Settings, edits: Sequence[Edi
         dropped_edges=[edge for edge in edges if edge.dropped],
         classes=_class_order(detections, everything, question),
         verdict=verdict,
-        wanted_masks={node.mask_key: prompt_box(node) for node in (*drawn, *facts.outlined.values())},
+        wanted_masks={node.mask_key: prompt_box(node) for node in (*drawn, *facts.outlined.values(), *finds.outlined)},
         wanted_checks=checks.wanted,
         uses_depth=facts.uses_depth,
     )

@@ -11,6 +11,7 @@ from math import exp, log
 from ..language import lexicon
 from ..language.query import Name, Things, walk
 from ..language.question import Question
+from ..scene.colours import is_colour
 from ..scene.detections import Check, Detection, Scene
 from ..scene.geometry import Box, area, containment, iou
 from ..settings import Settings
@@ -22,7 +23,7 @@ ENOUGH_UNCHECKED = 0.65  # of an open-vocabulary detector, where the model set h
 MOST_CROPS = 3  # for one name and one purpose; each costs as much as an answer
 # Weights in log-odds, from a logistic fit on COCO photos (docs/method.md), rounded.
 OF_DETECTOR, OF_PHOTO, OF_CROP = 0.25, 0.33, 0.22
-IF_BOTH_SEE_IT, IF_ONE_MISSED_IT = 1.4, -0.6
+IF_BOTH_SEE_IT, IF_ONE_MISSED_IT, IF_ONE_NAMES_IT_OTHERWISE = 1.4, -0.9, -1.8
 # For a word that no closed-vocabulary detector knows, its silence says nothing, and the question's article does.
 IF_TAKEN_FOR_GRANTED, IF_ASKED_ABOUT = 0.8, 0.0
 # Log-odds on the whole photo past which a crop would not change the outcome.
@@ -69,21 +70,26 @@ class Checks:
             self._crops.setdefault(check.phrase, []).append((check.box, log_odds(probability)))
         return None if probability is None else log_odds(probability)
 
-    def _matching(self, head: str, exact: bool) -> list[Detection]:
+    def _matching(self, head: str, exact: bool, least: float = WORTH_CHECKING) -> list[Detection]:
         def names_it(found: Detection) -> bool:
             if found.phrase:
                 return exact and found.label == head
             match = lexical_match(head, found.label, True)
             return match is not None and match.exact == exact
 
-        chosen = (found for found in self._detections if found.confidence >= WORTH_CHECKING and names_it(found))
+        chosen = (found for found in self._detections if found.confidence >= least and names_it(found))
         return sorted(chosen, key=lambda found: -found.confidence)
+
+    def _has_rival(self, head: str, spot: Detection) -> bool:
+        """Whether a closed-vocabulary detector is sure that the thing is something else."""
+        sure = (found for found in self._detections if not found.phrase and found.confidence >= SURE)
+        return any(iou(found.box, spot.box) > 0.7 and not lexical_match(head, found.label, True) for found in sure)
 
     def _prior(self, head: str, spot: Detection, own: list[Detection], in_doubt: bool) -> float:
         if _both_see(spot, own):
             return IF_BOTH_SEE_IT
         if any(label == head or lexicon.are_synonyms(label, head) for label in self._scene.classes):
-            return IF_ONE_MISSED_IT
+            return IF_ONE_NAMES_IT_OTHERWISE if self._has_rival(head, spot) else IF_ONE_MISSED_IT
         return IF_ASKED_ABOUT if in_doubt else IF_TAKEN_FOR_GRANTED
 
     def _establish(self, name: Name, in_doubt: bool) -> None:
@@ -96,7 +102,7 @@ class Checks:
         if photo is None:
             return self._go_without(head, own, pending=Check(noun).key not in self._scene.checks)
         self.in_photo[head] = photo
-        unchecked = own
+        own = unchecked = self._matching(head, exact=True, least=0) if photo > PLAINLY_THERE else own
         for spot in _distinct(own)[:MOST_CROPS]:
             prior = self._prior(head, spot, own, in_doubt)
             plain = photo < PLAINLY_NOT and prior <= 0
@@ -123,16 +129,15 @@ class Checks:
         if pending:
             self.doubts |= dict.fromkeys((found.key for found in own), "not checked yet")
             return
-        closed = [found for found in self._detections if not found.phrase and found.confidence >= SURE]
-        for found in (found for found in own if found.phrase):
-            rival = next((other for other in closed if iou(other.box, found.box) > 0.7), None)
-            if found.confidence < ENOUGH_UNCHECKED or (rival and not lexical_match(head, rival.label, True)):
+        for found in own:
+            if found.phrase and (found.confidence < ENOUGH_UNCHECKED or self._has_rival(head, found)):
                 self.doubts[found.key] = "weak, and this model set has no checker"
 
     def _tell_apart(self, name: Name, in_doubt: bool) -> None:
         """Which of several people is the woman, and which remote is the black one."""
         broader = [found for found in self._matching(name.head, exact=False) if found.confidence >= 0.5]
-        if self.wanted or not (name.attributes or broader) or self.in_photo.get(name.head, 0) < PLAINLY_NOT:
+        unseen = [word for word in name.attributes if in_doubt or not is_colour(word)]  # colours are read off pixels
+        if self.wanted or not (unseen or broader) or self.in_photo.get(name.head, 0) < PLAINLY_NOT:
             return
         own = [found for found in self._matching(name.head, exact=True) if found.key not in self.doubts]
         own = [found for found in own if self.confidence.get(found.key, found.confidence) >= 0.5]

@@ -130,7 +130,9 @@ class Facts:
     def _measured(self, a: Node, placement: Placement, b: Node) -> Finding:
         # Given boxes need no model, so with them depth is estimated only where it is what is asked.
         deep = AXIS[placement] == "depth" or (placement in ("near", "far", "touching") and not self.exact)
-        return MEASURED[placement](self.pair(a, b, deep))
+        found = MEASURED[placement](self.pair(a, b, deep))
+        may_be_behind = placement == "on" and found.holds and not self.exact
+        return MEASURED[placement](self.pair(a, b, depth=True)) if may_be_behind else found
 
     def _arrow(self, a: Node, placement: Placement, b: Node, found: Finding) -> tuple[Arrow, ...]:
         """The relation that is true along the asked axis, or else the pair's most telling one."""
@@ -151,7 +153,7 @@ class Facts:
         pair = self.pair(a, b)
         for head, tail in ((a, b), (b, a)):
             for support in ("inside", "on"):
-                found = MEASURED[support](self.pair(head, tail))
+                found = self._measured(head, support, tail)
                 if found.holds and found.clear and (support != but or head is b):
                     return (Arrow(head.key, support, tail.key),)
         return tuple(Arrow(a.key, relation, b.key) for relation in pair.relations(set())[:1] if relation != but)

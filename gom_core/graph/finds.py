@@ -7,6 +7,7 @@ from itertools import permutations
 from ..language import lexicon
 from ..language.query import Name
 from ..language.question import Question
+from ..scene.colours import is_colour, share_of
 from ..scene.detections import Detection, Scene
 from ..scene.geometry import area, iou
 from ..settings import Settings
@@ -17,6 +18,7 @@ from .verdict import Step
 
 CLEARLY = 1.0  # log-odds from which a check counts as a yes, or as a no
 PER_LOG_ODDS = 0.15  # of fit
+ALL_OF_ITS_COLOUR = 1.5  # of fit
 TAKEN = 2.0  # of fit, lost where another name suits the object better
 UNSEEN = 0.7  # how sure an absence is: detectors miss things
 # A box with such a label says only that something is there.
@@ -30,6 +32,7 @@ class Find:
     belief: float  # that there is an object here at all
     fits: bool | None  # whether it is all that the name says. None: it may be, as a person may be a man
     fit: float  # for choosing among several
+    corroborated: bool  # more than an open-vocabulary detector calls it so
 
 
 class Finds:
@@ -46,6 +49,7 @@ class Finds:
         """`nodes` include the dropped ones."""
         self._scene, self._detections, self._checks = scene, detections, checks
         self._nodes, self._vectors, self._settings = nodes, vectors, settings
+        self.outlined: list[Node] = []  # those whose masks were read
         self._found = {name: self._find(name) for name in question.names + question.extras}
         for name, other in permutations(question.names, 2):
             self._yield_to(name, other)
@@ -99,7 +103,18 @@ class Finds:
             exact = [(node, found) for node, found in matched if found.exact]
             matched = (whole if name.attributes else []) or exact or [(n, f) for n, f in matched if not f.by_similarity]
         finds = (self._judged(name, node, found) for node, found in matched)
-        return sorted(filter(None, finds), key=lambda find: -find.fit)
+        return sorted(self._by_colour(name, list(filter(None, finds))), key=lambda find: -find.fit)
+
+    def _by_colour(self, name: Name, finds: list[Find]) -> list[Find]:
+        colours, asked = self._scene.colours, list(filter(is_colour, name.attributes))
+        if colours is None or not asked or len(finds) < 2:
+            return finds
+        self.outlined += [find.node for find in finds]
+        shapes = (find.node.shape(self._scene.size) for find in finds)
+        shares = [sum(share_of(word, colours, shape) for word in asked) for shape in shapes]
+        return [
+            replace(find, fit=find.fit + ALL_OF_ITS_COLOUR * share) for find, share in zip(finds, shares, strict=True)
+        ]
 
     def _judged(self, name: Name, node: Node, found: Match) -> Find | None:
         checked = self._checks.of(name.phrase, node.box)
@@ -114,7 +129,11 @@ class Finds:
         if fits is None and checked is not None and abs(checked) > CLEARLY:
             fits = checked > 0
         fit = self._detected_fit(name, node) + PER_LOG_ODDS * (checked or as_head or 0) + node.edited
-        return Find(node, found.how, 1 if node.edited else node.score, fits, fit)
+        closed = [member.label for member in node.members if not member.phrase]
+        agrees = any(
+            lexicon.are_related(name.head, label) or lexicon.are_confused(name.head, label) for label in closed
+        )
+        return Find(node, found.how, 1 if node.edited else node.score, fits, fit, agrees or node.edited)
 
     def _detected_fit(self, name: Name, node: Node) -> float:
         """Sub-threshold scores count here: they are poor proof of an object but good at telling two apart."""

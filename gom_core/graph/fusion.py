@@ -143,7 +143,7 @@ def _are_one(a: Node, b: Node) -> bool:
     overlap = iou(a.box, b.box)
     if overlap < 0.5:
         return False
-    if a.label != b.label and lexicon.are_related(a.label, b.label):
+    if a.label != b.label and (lexicon.are_related(a.label, b.label) or lexicon.are_confused(a.label, b.label)):
         return True
     # A shirt can fill most of a person's box, so unrelated names from different detectors need nearly the same box.
     same_detector = a.members[0].detector == b.members[0].detector and not a.members[0].phrase

@@ -8,11 +8,13 @@ from math import hypot
 from ..language import lexicon
 from ..language.relations import Placement
 from ..language.vocabulary import HOLDERS, SURFACES
+from ..scene.detections import ANNOTATION
 from ..scene.geometry import area, containment, intersection, unit
 from .relations import Pair
 
 NOT_NEAR, FAR = 2, 3  # times the near distance
-APART_IN_DEPTH = 6  # times the depth margin
+APART_IN_DEPTH, APART_IF_FAR = 6, 2  # times the depth margin
+FAR_BEHIND = 0.55  # of the other's nearness
 MOSTLY, HARDLY = 0.85, 0.15  # shares of a box
 RESTING_GAP = 8  # pixels between a thing's foot and what it stands on, at a long side of 640
 
@@ -74,16 +76,20 @@ def _deep(sign: int, pair: Pair) -> Finding:
     return Finding(sign * lead > 0, numbers, bool(pair.depth_order()))
 
 
-def _depth_apart(pair: Pair) -> float:
-    """How far their ranges of depth lie apart, in depth margins."""
+def _apart_in_depth(pair: Pair) -> bool:
+    """Nearness falls with distance, so the farther things are, the less it differs between them."""
     a, b = pair.head.depth, pair.tail.depth
-    return max(0, a[0] - b[2], b[0] - a[2]) / max(pair.settings.depth_margin, 0.01) if a and b else 0
+    if not (a and b):
+        return False
+    nearer, farther = max(a[0], b[0]), min(a[2], b[2])
+    margins = (nearer - farther) / max(pair.settings.depth_margin, 0.01)
+    return margins > APART_IN_DEPTH or (margins > APART_IF_FAR and farther < FAR_BEHIND * nearer)
 
 
 def _near(pair: Pair) -> Finding:
     gap, reach = pair.box_gap, pair.settings.near_distance
     numbers = f"{gap:.0f} px apart"
-    if _depth_apart(pair) > APART_IN_DEPTH:
+    if _apart_in_depth(pair):
         return Finding(False, f"{numbers}, but far apart in depth")
     if any(rests.holds and rests.clear for rests in (_on(pair), _on(_turned(pair)))) or pair.nested:
         return Finding(True, "one is on or in the other", False)
@@ -92,7 +98,7 @@ def _near(pair: Pair) -> Finding:
 
 def _far(pair: Pair) -> Finding:
     gap, reach = pair.box_gap, pair.settings.near_distance
-    if _depth_apart(pair) > APART_IN_DEPTH:
+    if _apart_in_depth(pair):
         return Finding(True, "they are far apart in depth")
     return Finding(gap > NOT_NEAR * reach, f"{gap:.0f} px apart", gap <= reach or gap > FAR * reach)
 
@@ -106,6 +112,20 @@ def _touching(pair: Pair) -> Finding:
 
 
 def _on(pair: Pair) -> Finding:
+    found = _rests(pair)
+    if found.holds and _apart_in_depth(pair):
+        return Finding(False, "it is behind or before it")
+    # A thing whose foot is hidden by a cat looks just like one that stands on it.
+    hidden = (
+        found.holds
+        and not pair.nested
+        and lexicon.is_alive(pair.tail.label)
+        and pair.head.members[0].detector != ANNOTATION
+    )
+    return replace(found, clear=False) if hidden else found
+
+
+def _rests(pair: Pair) -> Finding:
     """Its foot is on the other's top, or it lies wholly within a surface."""
     a, b = pair.head.box, pair.tail.box
     height, reach = b[3] - b[1], RESTING_GAP * unit(pair.size)

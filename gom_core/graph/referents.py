@@ -17,6 +17,7 @@ from .types import Node
 from .verdict import NO, SURENESS, YES, Status, Step, Truth, agreed, all_of, any_of, together
 
 CLEAR_LEAD = 0.25  # in fit, over the next candidate
+FAR_BEHIND = 0.8  # in fit
 SAME_THING = 0.7  # IoU
 MOST_COMBINED = 12  # landmarks, among which pairs are tried for "between"
 SIZE_WORDS = {"big": 1, "large": 1, "huge": 1, "small": -1, "little": -1, "tiny": -1}
@@ -177,6 +178,11 @@ class Referents:
         unsettled = [member for member in candidates if member.truth.holds is None]
         if self.facts.exact and unsettled and len(candidates) > 1:
             raise NoVerdict("undecided", f"Their boxes do not tell which is {describing.subject(things)}.")
+        if things.name and not self.facts.exact:
+            # A stray weak box is easily the furthest out.
+            fitting = [find for find in self.finds.of(things.name) if find.node in (one.node for one in candidates)]
+            strong = {find.node for find in fitting if find.corroborated or find.fit > fitting[0].fit - FAR_BEHIND}
+            candidates = [member for member in candidates if member.node in strong]
         if scale.measure == "offset from the middle" and len(candidates) % 2 and things.name:
             spread = [max(at) - min(at) for at in zip(*(centre(member.node.box) for member in candidates), strict=True)]
             if self.facts.exact or len(candidates) == 3:

@@ -4,7 +4,8 @@ from typing import Literal
 
 from . import query as q
 
-Kind = Literal["relation", "choice", "exists", "count", "which", "where", "detail", "expression", "other"]
+Kind = Literal["relation", "choice", "exists", "count", "which", "detail", "expression", "other"]
+PLACES = {"left", "right", "top", "bottom", "middle", "above", "below", "front", "behind"}
 
 
 def kind_of(query: q.Query) -> Kind:
@@ -15,18 +16,18 @@ def kind_of(query: q.Query) -> Kind:
             return "count"
         case q.Which():
             return "which"
-        case q.Where():
-            return "where"
+        case q.Where(_, landmark):
+            return "choice" if landmark else "which"
         case q.About():
-            return "detail"
-        case q.Holds(_, asked) if asked and _needs_the_model(asked):
-            return "detail"
+            return "other"
+        case q.Holds(subject, asked) if asked and _needs_the_model(asked):
+            return "detail" if isinstance(subject, q.Things) and (subject.which or subject.pick) else "other"
     claims = list(q.walk(query, q.Holds))
     numbers = [things.quantity for one in claims for things in q.members(one.subject)]
     if any(q.walk(query, q.Outnumbers)) or any(isinstance(n, q.Number) and n != q.NONE for n in numbers):
         return "count"
     if isinstance(query, q.Choose):
-        return "choice"
+        return "choice" if all(word in PLACES for word, _ in query.options) else "relation"
     conditions = [part for one in claims for things in q.members(one.subject) for part in things.which]
     placed = any(one.condition for one in claims) or not all(map(_needs_the_model, conditions))
     return "relation" if placed else "exists"

@@ -99,7 +99,8 @@ def verb_of(word: str) -> str | None:
 
 def is_thing(noun: str) -> bool:
     """Whether the noun can name something that shows in a photo."""
-    return noun in _tables()["nouns"] or noun in SPELLINGS or noun in PLURAL_ONLY
+    nouns = _tables()["nouns"]
+    return noun in nouns or noun.replace(" ", "") in nouns or noun in SPELLINGS or noun in PLURAL_ONLY
 
 
 def things() -> Collection[str]:

@@ -19,6 +19,7 @@ from ..models.catalog import MLM_SIDE, ModelSpec
 from ..models.lane import Lane
 from ..models.protocols import Arrays, Request, Segmenter
 from ..models.resident import Models, Resident
+from ..scene.colours import colour_map
 from ..scene.detections import Check, Detection, Scene
 from ..scene.geometry import REFERENCE_SIDE, Box, Point, area, clipped, scaled, with_long_side
 from ..scene.mask import Mask
@@ -177,7 +178,7 @@ class Perception:
             scene = replace(scene, classes=scene.classes | set(known["names"].tolist()))
             found = self._cached(resident, photo, "boxes", lambda r=resident: r.get().detect(photo.preview))  # type: ignore[misc]
             scene = _grown(scene, resident, detections=scene.detections + _candidates(found, resident, photo, None))
-        return replace(scene, detected=True)
+        return replace(scene, detected=True, colours=colour_map(photo.preview))
 
     def _search(self, photo: Photo, scene: Scene, phrases: list[str]) -> Scene:
         def find(resident: Resident[Any], phrase: str) -> Any:

@@ -45,6 +45,7 @@ class Scene:
     phrases: frozenset[str] = frozenset()  # those already searched for
     masks: dict[str, Mask | None] = field(default_factory=dict)  # by mask key; None where the segmenter failed
     depth: np.ndarray | None = None  # float16 over the whole photo, 0 to 1, higher is nearer
+    colours: np.ndarray | None = None  # see `colour_map`
     vectors: dict[str, np.ndarray] = field(default_factory=dict)  # unit word vectors
     classes: frozenset[str] = frozenset()  # all that the closed-vocabulary detectors can name
     # By check key: how likely a checker finds it that a named thing is there. None where the set has no checker.
@@ -67,6 +68,7 @@ def merged(a: Scene, b: Scene) -> Scene:
         phrases=a.phrases | b.phrases,
         masks=b.masks | a.masks,
         depth=b.depth if a.depth is None else a.depth,
+        colours=b.colours if a.colours is None else a.colours,
         vectors=b.vectors | a.vectors,
         classes=a.classes | b.classes,
         checks=b.checks | a.checks,

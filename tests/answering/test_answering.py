@@ -88,12 +88,12 @@ MEASURED = {
 @pytest.mark.parametrize(
     ("question", "changes", "what", "why", "size"),
     [
-        ("Is the cup left of the plate?", {}, "the marked photo and the graph's verdict", "was measured", (320, 240)),
+        ("Is the cup left of the plate?", {}, "the marked photo and the graph's verdict", "served this model", (320, 240)),
         ("Is the cat left of the plate?", {}, "the plain photo", "has no verdict", (320, 240)),
         ("How many cups?", {}, "the plain photo", "on counts", (320, 240)),
-        ("Is the dog asleep?", {}, "a crop of the thing meant", "was measured", (320, 320)),
-        ("What colour is the cat?", {}, "the plain photo", "could be cropped", (320, 240)),
-        ("What is left of the dog?", {}, "the plain photo beside the marked one and the edges as text", "was measured", (320, 480)),
+        ("Is the dog on the right asleep?", {}, "a crop of the thing meant", "served this model", (320, 320)),
+        ("Is the cat on the left asleep?", {}, "the plain photo", "could be cropped", (320, 240)),
+        ("What is left of the dog?", {}, "the plain photo beside the marked one and the edges as text", "served this model", (320, 480)),
         ("Is there a dog?", {}, "the marked photo", "no measurements", (320, 240)),
         ("Is the cup left of the plate?", {"send_verdict": "off"}, "the marked photo", "settings", (320, 240)),
         ("How many cups?", {"send_verdict": "on"}, "the plain photo and the graph's verdict", "settings", (320, 240)),

@@ -2,14 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from gom_core import Inspector, Settings
 from gom_core.graph.build import build_graph
 from gom_core.graph.edits import Edit
+from gom_core.scene.colours import colour_map
 from gom_core.scene.detections import Detection
 from tests import stand_ins
-from tests.builders import checked, seen, square, verdict
+from tests.builders import SIZE, checked, seen, square, verdict
 
 CAT, TV = square(150, 240, 200), square(480, 200, 150)
 ROOM = seen(("a:1", "cat", CAT, 0.98), ("a:2", "tv", TV, 0.97), ("open:1", "dog", CAT, 0.8))
@@ -48,12 +51,31 @@ def test_no_slider_calls_for_another_check():
 
 
 def test_an_attribute_chooses_among_several():
-    white, black = square(150, 240, 90), square(480, 240, 60)
-    remotes = seen(("a:1", "remote", white, 0.99), ("a:2", "remote", black, 0.95))
-    question = "Is the black remote on the left?"
-    objects = checked(remotes, question, lambda check: 0.99 if check.box == black else 0.05)
+    young, old = square(150, 240, 90), square(480, 240, 60)
+    dogs = seen(("a:1", "dog", young, 0.99), ("a:2", "dog", old, 0.95))
+    question = "Is the old dog on the left?"
+    objects = checked(dogs, question, lambda check: 0.99 if check.box == old else 0.05)
     assert verdict(objects, question).answer == "no"
-    assert verdict(objects, "Is the remote on the left?").answer == "yes"
+    assert verdict(objects, "Is the dog on the left?").answer == "yes"
+
+
+@pytest.mark.parametrize(("colour", "side"), [("white", "left"), ("black", "right"), ("red", "right")])
+def test_a_colour_is_read_off_the_pixels(colour, side):
+    picture = Image.new("RGB", SIZE, "green")
+    picture.paste("white", (100, 190, 200, 290))
+    picture.paste("black", (450, 210, 510, 240))
+    picture.paste("red", (450, 240, 510, 270))
+    remotes = seen(("a:1", "remote", square(150, 240, 100), 0.99), ("a:2", "remote", square(480, 240, 60), 0.95))
+    objects = replace(remotes, colours=colour_map(picture))
+    assert verdict(objects, f"Which side is the {colour} remote on?").answer == side
+
+
+def test_what_stands_behind_a_table_is_not_on_it():
+    depth = np.full((480, 640), 0.2, np.float16)
+    depth[300:] = depth[250:, 400:500] = 0.7
+    things = ("a:1", "table", (50, 300, 600, 460), 0.99), ("a:2", "oven", (100, 150, 250, 320), 0.99)
+    objects = replace(seen(*things, ("a:3", "bowl", (400, 250, 500, 320), 0.99)), depth=depth)
+    assert verdict(objects, "What is on the table?").answer == "bowl"
 
 
 def test_a_bunch_is_not_counted_beside_its_bananas():
