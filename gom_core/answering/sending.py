@@ -22,7 +22,7 @@ PICTURES = {
     "beside": "the plain photo beside the marked one",
 }
 KINDS = {
-    "relation": "questions on how things stand to each other",
+    "relation": "questions on relations",
     "choice": "choices between two places",
     "exists": "questions on whether something is there",
     "count": "counts",

@@ -108,10 +108,10 @@ def _as_drawn(selection: Selection, facts: Facts, question: Question, settings: 
 
 def _distinct_ghosts(nodes: list[Node]) -> list[Node]:
     """Dropped objects, less weak detections that only repeat a stronger one of their class."""
-    seen: dict[str, list[Node]] = {}
+    seen: dict[tuple[str, bool], list[Node]] = {}
     ghosts = []
     for node in nodes:
-        alike = seen.setdefault(node.members[0].label, [])
+        alike = seen.setdefault((node.members[0].label, node.doubtful), [])
         distinct = all(iou(node.box, other.box) < 0.55 for other in alike)
         if node.dropped and (distinct or (node.score >= 0.5 and not node.doubtful)):
             ghosts.append(node)

@@ -83,7 +83,9 @@ class _Run:
             self._focus_on(query.subject)
         truth = self._claim(query)
         if truth.holds is None:
-            return None, _why_unknown(query), truth
+            vague = len(self.focus) > 1 and isinstance(query, q.Holds) and isinstance(query.subject, q.Things)
+            several = f"It could mean any of {len(self.focus)}, and they do not all give one clear answer."
+            return None, _left_to_the_model(query) or (several if vague else _unsettled(truth)), truth
         return "yes" if truth.holds else "no", describing.statement(query, truth.holds), truth
 
     def _focus_on(self, subject: q.Subject) -> None:
@@ -153,7 +155,7 @@ class _Run:
                 maybe = [member.truth for member in members if member.truth.holds is None]
                 return (
                     None,
-                    _why_unknown(things) if maybe else "Nothing that was found is there.",
+                    _left_to_the_model(things) or "Nothing that was found is clearly there.",
                     together(None, maybe[:3]),
                 )
             fitting = self._nearest(fitting, things)
@@ -233,10 +235,11 @@ class _Run:
         return None, said, Truth(None, tuple(steps))
 
 
-def _why_unknown(tree: object) -> str:
-    """Of what is left to the model, that which is asked comes last."""
+def _unsettled(truth: Truth) -> str:
+    return truth.grounds[0].text if len(truth.grounds) == 1 else "What was found does not settle it."
+
+
+def _left_to_the_model(tree: object) -> str | None:
     asked = tree.condition if isinstance(tree, q.Holds) and tree.condition else tree
     looks = next((part for part in q.walk(asked, q.Looks) if part.words != "owned"), None)
-    if looks:
-        return looks.because or f'Only the model can judge "{looks.words}".'
-    return "What was found does not settle it."
+    return (looks.because or f'Only the model can judge "{looks.words}".') if looks else None

@@ -151,11 +151,7 @@ class Referents:
             )
         else:
             among = len(self.finds.of(things.name)) if things.name else len(self.facts.nodes)
-            text = (
-                f"Found {name}."
-                if among == 1
-                else f"{describing.capital(name)} is {self.facts.called(chosen[0].node)}{note}."
-            )
+            text = f"Found {name}." if among == 1 else f"For {name}, took {self.facts.called(chosen[0].node)}{note}."
         said = together(True, (member.truth for member in chosen))
         grounds = [step for step in said.grounds if len(step.keys) > 1]
         self.steps += [*grounds, Step(text, tuple(member.node.key for member in chosen))]

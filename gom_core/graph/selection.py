@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise, repeat
 
 from ..language.question import Question
 from ..language.vocabulary import RELATION_WORDS
@@ -83,11 +83,12 @@ def _from_steps(verdict: Verdict, settings: Settings) -> tuple[list[str], list[A
 
 
 def _from_names(question: Question, facts: Facts, finds: Finds) -> tuple[list[str], list[Arrow]]:
-    """For a question that was not understood: the things that it names, related if it has a spatial word."""
+    """For a question that was not understood: the things that it names, each related to the next."""
     nodes = list(dict.fromkeys(find.node for name in question.names for find in finds.of(name)[:1]))
     arrows: list[Arrow] = []
-    for (a, b), word in zip(pairwise(nodes), question.relation_words, strict=False):
-        arrows += [arrow for step in facts.placed(a, RELATION_WORDS[word], b).grounds for arrow in step.arrows]
+    for (a, b), word in zip(pairwise(nodes), chain(question.relation_words, repeat("")), strict=False):
+        grounds = facts.placed(a, RELATION_WORDS[word], b).grounds if word else ()
+        arrows += [arrow for step in grounds for arrow in step.arrows] or facts.telling(a, b)
     return [node.key for node in nodes], arrows
 
 

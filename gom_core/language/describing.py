@@ -38,8 +38,12 @@ def describe(query: q.Query) -> str:
     match query:
         case q.Choose(options) if [word for word, _ in options] == ["true", "false"]:
             return f"True or false: {claim(options[0][1])}."
+        case q.Choose(options) if len(options[0][0]) > 1:
+            return capital(
+                f"{' or '.join(word for word, _ in options)}: {', or '.join(claim(one) for _, one in options)}."
+            )
         case q.Choose(options):
-            return "Which holds? " + "; ".join(f"{word}: {claim(one)}" for word, one in options) + "."
+            return "Which holds? " + "; ".join(f"{word.upper()}: {claim(one)}" for word, one in options) + "."
         case q.Count(things):
             return f"Count the {' and '.join(noun(one, plural=True) for one in q.members(things))}."
         case q.Which(things):

@@ -70,6 +70,7 @@ class Things:
 class Group:
     joined_by: Literal["and", "or", "nor"]
     members: tuple[Things, ...]
+    either: bool = False  # said with "either", so that it offers no choice
 
 
 Subject = Things | Group

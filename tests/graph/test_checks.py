@@ -15,7 +15,12 @@ from tests import stand_ins
 from tests.builders import SIZE, checked, seen, square, verdict
 
 CAT, TV = square(150, 240, 200), square(480, 200, 150)
-ROOM = seen(("a:1", "cat", CAT, 0.98), ("a:2", "tv", TV, 0.97), ("open:1", "dog", CAT, 0.8))
+ROOM = seen(
+    ("a:1", "cat", CAT, 0.98),
+    ("a:2", "tv", TV, 0.97),
+    ("open:1", "dog", CAT, 0.8),
+    ("open:2", "dog", square(155, 240, 200), 0.25),
+)
 QUESTION = "is the dog on the left of the tv?"
 
 

@@ -34,6 +34,8 @@ YARD = scene(
         ("Are both cups left of the plate?", "yes"),
         ("Is neither cup on the bench?", "no"),
         ("Are all the cups not on the bench?", None),  # none of them, or not all of them?
+        ("Is the ball or the fork on the bench?", None),  # a name, or a yes?
+        ("Is either the ball or the fork on the bench?", "yes"),
         ("Isn't the ball left of the bench?", None),
         ("What's on the bench?", "cup, plate, fork"),
         ("whats next to the fork", "plate"),

@@ -52,16 +52,41 @@ def test_pointing_lights_up_everywhere_and_explains(page):
     ask(page, "Cup by plate: say plate_2, not fork_7")
     expect(answer(page, "gom").locator(".made-up")).to_have_text("fork_7")
     answer(page, "gom").locator(".mention").hover()
-    for lit in (page.locator("[data-tag='Squares:plate:1']"), chip(page, "2 plate"), triplets(page)):
+    for lit in (page.locator("[data-tag='Squares:plate:1']"), chip(page, "plate_2"), triplets(page)):
         expect(lit).to_have_class(LIT)
-    expect(chip(page, "1 cup")).not_to_have_class(LIT)
+    expect(chip(page, "cup_1")).not_to_have_class(LIT)
     page.click("[data-tag='Squares:plate:1']")
-    expect(page.locator("#details")).to_contain_text(re.compile(r"Squares.*0\.90.*'plate': the same word"))
-    chip(page, "1 cup").click(modifiers=["Shift"])
+    expect(page.locator("#details")).to_contain_text(re.compile(r"Squares.*0\.95.*'plate': the same word"))
+    chip(page, "cup_1").click(modifiers=["Shift"])
     expect(page.locator("#details")).to_contain_text(re.compile("right of.*-340 px.*beyond ±20"))
     answer(page, "gom").locator(".thumb").click()
     expect(page.locator("#sent pre")).to_contain_text("Answer with a single word")
     expect(page.locator("#sent img")).to_have_js_property("naturalWidth", 320)
+
+
+def test_the_reasoning_is_shown_and_lights_its_objects(page):
+    panel = page.locator("#evidence")
+    expect(panel.locator(".reading")).to_have_text("Read as: Yes or no: the cup is to the right of the plate.")
+    expect(panel.locator(".says")).to_contain_text(re.compile("no.*likely.*The cup is not to the right of the plate"))
+    expect(answer(page, "gom")).to_contain_text("Sent the marked photo and the graph's verdict. That served this model")
+    panel.locator(".step", has_text="Found the plate").hover()
+    expect(page.locator("[data-tag='Squares:plate:1']")).to_have_class(LIT)
+    expect(page.locator("[data-tag='Squares:cup:0']")).not_to_have_class(LIT)
+
+    ask(page, "How many cups are left of the plate?")
+    landmark = page.locator("#overlay .ghost[data-object='Squares:plate:1']")
+    expect(landmark).to_be_hidden()
+    panel.locator(".step", has_text="Found the plate").focus()
+    expect(landmark).to_be_visible()
+
+    for question, why in (
+        ("Wo ist die Tasse?", "not read as English"),
+        ("Is the dog left of the cup?", "Found no dog"),
+    ):
+        ask(page, question)
+        expect(panel.locator(".says")).to_contain_text(why)
+    ask(page, "", wait=False)
+    expect(panel).to_contain_text("Ask where things are")
 
 
 def test_zoom_and_pan(page):
@@ -94,10 +119,16 @@ def test_correct_ask_again_and_undo(page):
     expect(answer(page, "gom").locator(".said")).to_have_text("Yes.")
     expect(answer(page, "gom").locator(".before")).to_have_text("Before: No.")
     page.select_option("#details select", "above")
-    expect(triplets(page)).to_contain_text("(above)")
+    # That says nothing of left and right, which is what is asked.
+    expect(triplets(page)).to_contain_text(["(above)", "cup_1--(right_of)-->plate_2"])
+    triplets(page).first.click()
+    page.keyboard.press("Delete")
+    expect(triplets(page)).to_have_count(1)
+    expect(page.locator("#evidence strong")).to_have_text("yes")
     triplets(page).click()
     page.keyboard.press("Delete")
     expect(triplets(page)).to_have_count(0)
+    expect(page.locator("#evidence strong")).to_have_text("No verdict")
     page.click("[data-tool=link]")
     for name in ("cup_1", "plate_2"):
         chip(page, name).click()
@@ -119,7 +150,7 @@ def test_move_resize_drag_a_tag_and_delete(page):
     expect(page.locator("#details [name=bottom]")).to_have_value("190")
     tag, target = page.locator("[data-tag='Squares:cup:0']"), on_screen(page, 100, 60)
     drag(page, middle(tag), target)
-    page.fill("input[type=number][data-setting=min_confidence]", "0.95")
+    page.fill("input[type=number][data-setting=min_confidence]", "0.98")
     expect(page.locator("#overlay [data-tag]")).to_have_count(1)
     assert middle(tag) == pytest.approx(target, abs=6)
     tag.click()

@@ -188,7 +188,9 @@ def _yes_or_no(g: Grammar) -> None:
 def asked(subject: Subject, condition: Condition) -> Claim | None:
     """ "Is it left of the cup or right of it?" offers a choice, which other rules read."""
     opposed = isinstance(condition, Or) and any(_are_opposed(a, b) for a in condition.parts for b in condition.parts)
-    return None if opposed else holds(subject, condition)
+    # "Is the cup or the plate on the left?" may want a name, or a yes.
+    offered = isinstance(subject, Group) and subject.joined_by == "or" and not subject.either and not _is_new(subject)
+    return None if opposed or offered else holds(subject, condition)
 
 
 def _are_opposed(a: Any, b: Any) -> bool:

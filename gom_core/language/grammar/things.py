@@ -293,20 +293,25 @@ def _groups(g: Grammar) -> None:
     g.rule("LIST", "THING THING", lambda *both: both, cost=1)
     g.rule("LIST", "THING THING THING", lambda *three: three, cost=2)
     g.rule("GROUP", "both? LIST and|as_well_as|plus THING", lambda first, last: _group("and", *first, last))
-    g.rule("GROUP", "either? LIST or THING", lambda first, last: _group("or", *first, last))
-    g.rule("GROUP", "at_least_one|either|any of LIST and|or THING", lambda first, last: _group("or", *first, last))
+    g.rule("GROUP", "LIST or THING", lambda first, last: _group("or", *first, last))
+    g.rule("GROUP", "either LIST or THING", _either)
+    g.rule("GROUP", "at_least_one|either|any of LIST and|or THING", _either)
     g.rule("GROUP", "both|each|all of LIST and THING", lambda first, last: _group("and", *first, last))
     g.rule("GROUP", "neither THING nor THING", lambda first, last: _group("nor", first, last))
     g.rule("GROUP", "THING and THING and THING", lambda *three: _group("and", *three))
     g.rule("GROUP", "THING or THING or THING", lambda *three: _group("or", *three))
 
 
-def _group(word: Any, first: Things, *rest: Things) -> Group | None:
+def _group(word: Any, first: Things, *rest: Things) -> Group:
     """A bare noun shares the article before it: "the cup and plate", "no cups or plates"."""
     if first.quantity == NONE and word == "or":
         word, first = "nor", replace(first, quantity="some")
     shared = first.quantity if isinstance(first.quantity, str) else "bare"
     return Group(word, (first, *(replace(one, quantity=shared) if one.quantity == "bare" else one for one in rest)))
+
+
+def _either(first: tuple[Things, ...], last: Things) -> Group:
+    return replace(_group("or", *first, last), either=True)
 
 
 def _all_modified(group: Group, condition: Condition) -> Subject | None:
