@@ -40,7 +40,7 @@ class Backend:
         import ensemble_boxes  # noqa: F401  (a second that the first visitor need not wait)
 
         models = self.inspector.models
-        for resident in [*models.perceivers, models.mlm(None)]:
+        for resident in [*models.perceivers, *filter(None, [models.checker]), models.mlm(None)]:
             try:
                 resident.get()
             except GomError as error:  # it shows under Models, and the next use tries again

@@ -125,7 +125,9 @@ def case_routes(work: Work) -> APIRouter:
 
     @router.post("/{token}/steps")
     def teaching_steps(token: str) -> Response:
-        return as_json(teach.steps(workspaces.get(token).current()))
+        workspace, models = workspaces.get(token), inspector.chosen_models
+        measured = models.chosen_mlms(workspace.mlms)[0].spec.sends if models else {}
+        return as_json(teach.steps(workspace.current(), measured))
 
     @router.get("/{token}/picture/{which}")
     def picture(token: str, which: str) -> Response:

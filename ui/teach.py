@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from gom_core.answering.sending import Measured
 from gom_core.cases.case import Case
 from gom_core.graph.build import in_play
 from gom_core.graph.fusion import strength
@@ -51,7 +52,7 @@ TEXTS = {
 }
 
 
-def steps(case: Case) -> list[dict[str, Any]]:
+def steps(case: Case, measured: Measured) -> list[dict[str, Any]]:
     graph, settings = case.graph(), case.settings
     colours, related = class_colours(graph.classes), _all_relations(case, graph)
     counts = {
@@ -68,7 +69,8 @@ def steps(case: Case) -> list[dict[str, Any]]:
 
     marks, dropped = svg.marks(lay_out(graph, settings)), [node for node in graph.detected if node.dropped]
     filled = settings.changed(masks=True, mask_opacity=0.45, spare_colours=False)
-    measured = next((answer.prompt.measured for answer in case.answers if answer.condition == "gom"), {})
+    # A saved case was made with a model of its own.
+    measured = next((answer.prompt.measured for answer in case.answers if answer.condition == "gom"), measured)
     (prompt,) = prepare_answers(case.job(), ["gom"], "", 64, measured)
     counts |= {"given": prompt.prompt.what, "why": prompt.prompt.why}
     pictures: dict[str, dict[str, Any]] = {
@@ -82,7 +84,7 @@ def steps(case: Case) -> list[dict[str, Any]]:
             + [f"{node.label}: dropped, {node.dropped}" for node in dropped][: max(0, LISTED - len(graph.nodes))],
         },
         "Marks": {"marks": marks, "list": [edge.triplet(graph.id_style(settings)) for edge in graph.edges[:LISTED]]},
-        "Prompt": {"marks": marks, "prompt": prompt.prompt.text},
+        "Prompt": {"marks": marks if prompt.prompt.tagged else "", "prompt": prompt.prompt.text},
         "Answer": {"marks": marks, "answers": True},
     }  # fmt: skip
     later = [{"title": title, "text": text.format(**counts)} | pictures[title] for title, text in TEXTS.items()]

@@ -92,7 +92,7 @@ def build_graph(scene: Scene, text: str, settings: Settings, edits: Sequence[Edi
 def _as_drawn(selection: Selection, facts: Facts, question: Question, settings: Settings) -> list[Node]:
     """The selected objects that there is room for, in their order, each with its ID, its name and its depth."""
     by_claim = sorted(selection.nodes, key=lambda node: (not node.edited, node.key not in selection.matches))
-    nodes = [node for node in selection.nodes if node in set(by_claim[: limits.DRAWN_OBJECTS])]
+    nodes = list(filter(set(by_claim[: limits.DRAWN_OBJECTS]).__contains__, selection.nodes))
     asked = facts.uses_depth or "depth" in question.axes
     if settings.arrows and len(nodes) > 1 and (settings.depth == "on" or asked):
         nodes = [facts.with_depth(node) for node in nodes]

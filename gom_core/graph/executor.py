@@ -11,10 +11,11 @@ from ..language.relations import AS_AN_ANSWER, AXIS, IN_A_SENTENCE, Placement
 from ..scene.geometry import gap
 from .facts import Facts
 from .finds import Finds
-from .referents import Member, NoVerdict, Referents
+from .referents import Member, Referents
 from .types import Node
-from .verdict import YES, Step, Truth, Verdict, all_of, any_of, together
+from .verdict import YES, NoVerdict, Step, Truth, Verdict, all_of, any_of, together
 
+MOST_STEPS = 40
 LANDMARKS = 3  # for "where"
 CLEARLY_NEAREST = 30  # pixels nearer than the next thing, at a long side of 640
 DOMINANT = 2.5  # times the offset along the other axis
@@ -56,7 +57,7 @@ class _Run:
             answer,
             conclusion,
             describing.describe(query),
-            tuple(dict.fromkeys((*self.referents.steps, *truth.grounds))),
+            _abridged(list(dict.fromkeys((*self.referents.steps, *truth.grounds)))),
             min(truth.sureness, self.referents.sureness),
             tuple(node.key for node in self.focus),
             self.about if self.focus else "",
@@ -233,6 +234,11 @@ class _Run:
         places += [describing.SIDES[side] for side in sides[:1]]
         said = f"{capital(self.facts.called(node))} is {', '.join(places) or 'in the picture'}."
         return None, said, Truth(None, tuple(steps))
+
+
+def _abridged(steps: list[Step]) -> tuple[Step, ...]:
+    more = len(steps) - MOST_STEPS
+    return (*steps[:MOST_STEPS], Step(f"There are {more} more steps like these.")) if more > 1 else tuple(steps)
 
 
 def _unsettled(truth: Truth) -> str:

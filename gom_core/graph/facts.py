@@ -4,8 +4,11 @@ Between a clear yes and a clear no lies a band in which people disagree. There a
 promise an exact verdict, so with them it is unknown; with detected ones it counts, as an unsure fact.
 """
 
+from collections import defaultdict
 from dataclasses import replace
+from functools import cached_property
 
+from .. import limits
 from ..language.describing import DEGREES, SIDES, capital
 from ..language.query import Measure, SideName
 from ..language.relations import AXIS, IN_A_SENTENCE, OPPOSITE, Placement, Relation
@@ -16,7 +19,7 @@ from .edits import Corrections
 from .placements import MEASURED, Finding, lies_between
 from .relations import Pair, depth_quartiles, position
 from .types import Node
-from .verdict import Arrow, Step, Truth, all_of
+from .verdict import Arrow, NoVerdict, Step, Truth, all_of
 
 LEANING = 0.5
 # How far a clear fact can be trusted, where a picture does not settle it.
@@ -41,6 +44,7 @@ class Facts:
         self.exact = scene.annotated
         self.outlined: dict[str, Node] = {}
         self.uses_depth = False
+        self._stated = 0
         self._with_depth: dict[str, Node] = {}
         self._placed: dict[tuple[str, Placement, str], Truth] = {}
 
@@ -49,13 +53,18 @@ class Facts:
 
     def called(self, node: Node) -> str:
         """Of several of its class, by its place from the left."""
-        alike = sorted(
-            (n for n in self.nodes if self.label(n) == self.label(node)), key=lambda n: (n.box[0] + n.box[2], n.key)
-        )
-        keys = [other.key for other in alike]
-        if len(keys) < 2 or node.key not in keys:
-            return f"the {self.label(node)}"
-        return f"the {self.label(node)} ({keys.index(node.key) + 1} of {len(keys)} from the left)"
+        return self._called[node.key]
+
+    @cached_property
+    def _called(self) -> dict[str, str]:
+        classes: dict[str, list[Node]] = defaultdict(list)
+        for node in sorted(self.nodes, key=lambda node: (node.box[0] + node.box[2], node.key)):
+            classes[self.label(node)].append(node)
+        return {
+            node.key: f"the {label}" + f" ({place} of {len(alike)} from the left)" * (len(alike) > 1)
+            for label, alike in classes.items()
+            for place, node in enumerate(alike, 1)
+        }
 
     def with_depth(self, node: Node) -> Node:
         self.uses_depth |= self.settings.depth != "off"
@@ -76,6 +85,9 @@ class Facts:
         return node
 
     def _truth(self, found: Finding, nodes: tuple[Node, ...], said: str, arrows: tuple[Arrow, ...] = ()) -> Truth:
+        self._stated += 1
+        if self._stated > limits.FACTS:
+            raise NoVerdict("undecided", f"It would take more than {limits.FACTS:,} comparisons.")
         holds = found.holds if found.clear or not self.exact else None
         verb = {True: "is", False: "is not", None: "may or may not be"}[holds]
         verb = verb if found.clear or holds is None else "seems to be" if holds else "does not seem to be"

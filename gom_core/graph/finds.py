@@ -47,7 +47,8 @@ class Finds:
         settings: Settings,
     ) -> None:
         """`nodes` include the dropped ones."""
-        self._scene, self._detections, self._checks = scene, detections, checks
+        self._scene, self._checks = scene, checks
+        self._detections = [detection for detection in detections if detection.phrase]
         self._nodes, self._vectors, self._settings = nodes, vectors, settings
         self.outlined: list[Node] = []  # those whose masks were read
         self._found = {name: self._find(name) for name in question.names + question.extras}

@@ -7,6 +7,8 @@ clear only where no way contradicts it.
 from dataclasses import dataclass
 from math import hypot, log
 
+import numpy as np
+
 from ..language.query import Measure
 from ..scene.geometry import Size, area, unit
 from ..settings import Settings
@@ -62,3 +64,12 @@ def clearly_more(leads: list[float]) -> bool | None:
         return False
     more, less = max(leads) > 1, min(leads) < -1
     return more if more != less else None
+
+
+def could_rank(readings: list[Reading], sign: int, rank: int) -> list[int]:
+    """The indices of those that could be at that rank, counted from 1: no clear order rules it out."""
+    ways = min(len(reading.values) for reading in readings)
+    values = sign * np.array([reading.values[:ways] for reading in readings]) / readings[0].least
+    leads = (values[:, None] - values).round(4)
+    beats = (leads.max(2) > 1) & (leads.min(2) >= -1)
+    return np.flatnonzero((beats.sum(0) < rank) & (rank <= len(readings) - beats.sum(1))).tolist()

@@ -14,7 +14,7 @@ from . import measures
 from .facts import LEANING, Facts
 from .finds import Find, Finds
 from .types import Node
-from .verdict import NO, SURENESS, YES, Status, Step, Truth, agreed, all_of, any_of, together
+from .verdict import NO, SURENESS, YES, NoVerdict, Step, Truth, agreed, all_of, any_of, together
 
 CLEAR_LEAD = 0.25  # in fit, over the next candidate
 FAR_BEHIND = 0.8  # in fit
@@ -23,14 +23,6 @@ MOST_COMBINED = 12  # landmarks, among which pairs are tried for "between"
 SIZE_WORDS = {"big": 1, "large": 1, "huge": 1, "small": -1, "little": -1, "tiny": -1}
 IN_ONE_COLUMN: dict[Placement, Placement] = {"above": "over", "below": "under"}
 Test = Callable[[Node], Truth]
-
-
-class NoVerdict(Exception):
-    """The question takes something for granted that is not so."""
-
-    def __init__(self, status: Status, why: str, grounds: tuple[Step, ...] = ()) -> None:
-        super().__init__(why)
-        self.status, self.grounds = status, grounds
 
 
 @dataclass(frozen=True)
@@ -196,12 +188,7 @@ class Referents:
             if rank > len(rivals):
                 raise NoVerdict("not found", f"There are only {len(rivals)} to choose from.")
             readings = [self.facts.reading(scale.measure, member.node, anchor) for member in rivals]
-            leads = [[[scale.sign * d for d in measures.differences(a, b)] for b in readings] for a in readings]
-            for member, own in zip(rivals, leads, strict=True):
-                ahead = sum(bool(measures.clearly_more([-d for d in lead])) for lead in own)
-                behind = sum(bool(measures.clearly_more(lead)) for lead in own)
-                if ahead < rank <= len(rivals) - behind:
-                    chosen[member.node.key] = member
+            chosen |= {rivals[at].node.key: rivals[at] for at in measures.could_rank(readings, scale.sign, rank)}
             if len(chosen) > 1 and not self.facts.exact:
                 self.sureness = min(self.sureness, LEANING)
                 order = sorted(zip(rivals, readings, strict=True), key=lambda entry: -scale.sign * entry[1].values[0])

@@ -31,6 +31,14 @@ class Step:
     in_passing: bool = False  # its objects need no mark unless another step speaks of them
 
 
+class NoVerdict(Exception):
+    """The query cannot go on: it takes something for granted that is not so, or is too much work."""
+
+    def __init__(self, status: Status, why: str, grounds: tuple[Step, ...] = ()) -> None:
+        super().__init__(why)
+        self.status, self.grounds = status, grounds
+
+
 @dataclass(frozen=True)
 class Truth:
     """True, false, or None for unknown. `sureness` is that of its weakest ground, from 0 to 1."""

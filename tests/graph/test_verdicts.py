@@ -225,3 +225,11 @@ def test_paraphrases_agree(objects, questions):
     found = [verdict(scene(*objects), question) for question in questions]
     assert "not understood" not in {one.status for one in found}
     assert len({one.answer for one in found}) == 1
+
+
+def test_a_crowd_is_counted_and_a_question_on_every_pair_is_refused():
+    crowd = scene(*(("cup", square(10 + 20 * (n % 30), 10 + 20 * (n // 30), 12)) for n in range(600)))
+    found = verdict(crowd, "How many cups are in the top half?")
+    assert len(found.steps) == 41
+    assert verdict(crowd, "How many cups are there?").answer == "600"
+    assert "more than 5,000 comparisons" in verdict(crowd, "Is every cup next to another cup?").sentences[0]
