@@ -65,7 +65,7 @@ def meet(page, file):
     first = timed(
         lambda: (
             page.set_input_files("#photo input", file),
-            until(page, f"gom.view.case && gom.view.case.photo.digest != '{before}' && gom.drawing.evidence"),
+            until(page, f"gom.view.case && gom.view.case.photo.digest != '{before}' && gom.drawing.detected"),
         )
     )[0]
     finished = first + timed(lambda: until(page, "gom.drawing.ready"))[0]

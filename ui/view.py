@@ -77,6 +77,7 @@ def _drawing(case: Case, whole: Graph, overlay: Overlay) -> Json:
     spoken_of = {key for step in graph.verdict.steps for key in step.keys}
     ghosts = sorted(graph.dropped_nodes, key=lambda node: not (node.doubtful or node.key in spoken_of))
     drawing = {
+        "detected": case.scene.detected,
         "ready": is_ready(case.job(), whole),
         "marks": svg.marks(overlay.layout),
         "objects": [_object(node, case, style, colours[node.label]) for node in graph.nodes],
