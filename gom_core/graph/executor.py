@@ -68,8 +68,8 @@ class _Run:
         match query:
             case q.Choose(options):
                 return self._choose(options)
-            case q.Count(things):
-                return self._count(things)
+            case q.Count(things, less):
+                return self._surplus(things, less) if less else self._count(things)
             case q.Which(things):
                 return self._which(things)
             case q.Where(things, landmark):
@@ -137,6 +137,12 @@ class _Run:
             return None, "There may be some that were not found.", truth
         return str(len(sure)), describing.tallied(subject, len(sure)), truth
 
+    def _surplus(self, subject: q.Subject, less: q.Subject) -> tuple[str | None, str, Truth]:
+        (more, said, first), (fewer, also_said, second) = self._count(subject), self._count(less)
+        self.counted = []
+        answer = str(int(more) - int(fewer)) if more and fewer and int(more) >= int(fewer) else None
+        return answer, f"{said} {also_said}", together(True, (first, second))
+
     def _outnumbers(self, first: q.Subject, sign: int, second: q.Subject) -> Truth:
         (a, maybe_a, grounds_a), (b, maybe_b, grounds_b) = self._tally(first), self._tally(second)
         leads = range(len(a) - len(b) - len(maybe_b), len(a) + len(maybe_a) - len(b) + 1)
@@ -165,7 +171,7 @@ class _Run:
         truth = together(True, (member.truth for member in fitting))
         truth = replace(truth, sureness=min(truth.sureness, 1 if self.facts.exact else A_COUNT_OF_DETECTIONS))
         listed = ", ".join(labels)
-        if len(labels) > 1 and (things.pick or self._direction(things)):
+        if len(labels) > 1 and (things.pick or self._direction(things) or any(q.walk(things.which[:1], q.Side))):
             return None, f"Several things fit: {listed}.", truth
         return listed, describing.plain(f"{describing.wanted(things)}: {listed}"), truth
 

@@ -214,7 +214,7 @@ class Facts:
         found = _more(self.reading("height", node, None), self.reading("width", node, None), 1 if taller else -1)
         return self._truth(found, (node,), "taller than wide" if taller else "wider than tall")
 
-    def side(self, node: Node, side: SideName) -> Truth:
+    def side(self, node: Node, side: SideName, far: bool = False) -> Truth:
         if side in ("foreground", "background"):
             depth = self.with_depth(node).depth
             if depth is None:
@@ -235,7 +235,11 @@ class Facts:
         else:
             towards = {"left": -x, "right": x, "top": -y, "bottom": y}[side]
             numbers = f"its middle is {across if side in ('left', 'right') else down}"
-            found = Finding(towards > 0 if towards else None, numbers, abs(towards) > OFF_CENTRE)
+            found = Finding(
+                towards > 0 if towards else None,
+                numbers,
+                towards < -OFF_CENTRE or towards > (NOT_MIDDLE if far else OFF_CENTRE),
+            )
         truth = self._truth(found, (node,), SIDES[side])
         place = None if truth.holds is None else side if truth.holds else OTHER_SIDE.get(side)
         return replace(truth, grounds=(replace(truth.grounds[0], place=place),))

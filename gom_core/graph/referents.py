@@ -131,6 +131,9 @@ class Referents:
 
     def _choose(self, things: q.Things) -> list[Node]:
         candidates = self._candidates(things)
+        unseen = things.name and set(things.name.attributes) - SIZE_WORDS.keys()
+        if self.facts.exact and unseen and any(member.truth.holds is None for member in candidates):
+            raise NoVerdict("undecided", f"Given boxes do not tell what is {describing.subject(things)}.")
         chosen, note = candidates, ""
         if things.pick:
             chosen = self._picked(things, things.pick, candidates)
@@ -151,10 +154,12 @@ class Referents:
         return [member.node for member in chosen]
 
     def _likeliest(self, things: q.Things, candidates: list[Member]) -> tuple[list[Member], str]:
-        if self.facts.exact or things.name is None:
-            sign = sum(SIZE_WORDS.get(word, 0) for word in things.name.attributes) if things.name else 0
-            only_size = things.name and len(things.name.attributes) == 1 and sign
-            return (self._ranked(candidates, q.Scale("size", sign), 1) if only_size else candidates), ""
+        if things.name is None:
+            return candidates, ""
+        if self.facts.exact:
+            sizes = [SIZE_WORDS[word] for word in things.name.attributes if word in SIZE_WORDS]
+            called_so = [one for one in candidates if one.node.label == things.name.head] or candidates
+            return (self._ranked(called_so, q.Scale("size", sizes[0]), 1) if sizes else called_so), ""
         fit = {find.node.key: find.fit for find in self.finds.of(things.name)}
         first, second = sorted(candidates, key=lambda member: -fit[member.node.key])[:2]
         if fit[first.node.key] - fit[second.node.key] > CLEAR_LEAD:
@@ -220,6 +225,8 @@ class Referents:
             return all_of(any_of([~one.truth, test(one.node)]) for one in members)
         truths = [one.truth if one.truth.holds is False else all_of([one.truth, test(one.node)]) for one in members]
         rest = ~self.nothing_else(subject)
+        if subject.quantity == "most":
+            return _numbered(q.Number(len(self._candidates(subject)) // 2 + 1, None), truths, rest)
         if isinstance(subject.quantity, q.Number):
             return _numbered(subject.quantity, truths, rest)
         return any_of([*truths, rest])
@@ -273,8 +280,8 @@ class Referents:
             case q.Between(q.Things() as several):
                 ends = [m.node for m in self._candidates(several) if not _same(m.node, node)][:MOST_COMBINED]
                 return any_of(facts.between(node, a, b) for a, b in combinations(ends, 2))
-            case q.Side(side):
-                return facts.side(node, side)
+            case q.Side(side, far):
+                return facts.side(node, side, far)
             case q.Exceeds(scale, other, True):
                 return of(other, lambda it: facts.level(node, scale.measure, it))
             case q.Exceeds(q.Scale(measure, sign, None), other):

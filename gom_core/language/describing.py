@@ -44,8 +44,8 @@ def describe(query: q.Query) -> str:
             )
         case q.Choose(options):
             return "Which holds? " + "; ".join(f"{word.upper()}: {claim(one)}" for word, one in options) + "."
-        case q.Count(things):
-            return f"Count the {' and '.join(noun(one, plural=True) for one in q.members(things))}."
+        case q.Count(things, less):
+            return f"Count the {several(things)}" + (f", less the {several(less)}." if less else ".")
         case q.Which(things):
             return f"Name {wanted(things)}."
         case q.Where(things, landmark):
@@ -64,8 +64,8 @@ def statement(part: q.Claim | q.Condition, holds: bool) -> str:
             return statement(inner, not holds)
         case q.Holds(q.Things(quantity="some") as things, None) if not holds:
             said = claim(q.Holds(replace(things, quantity=q.NONE)))
-        case q.Holds(q.Group("or", several), None) if not holds and all(one.quantity == "some" for one in several):
-            said = " and ".join(claim(q.Holds(replace(one, quantity=q.NONE))) for one in several)
+        case q.Holds(q.Group("or", options), None) if not holds and all(one.quantity == "some" for one in options):
+            said = " and ".join(claim(q.Holds(replace(one, quantity=q.NONE))) for one in options)
         case q.Holds(q.Things(definite=True) as things, asked) if asked and not holds:
             said = claim(q.Holds(things, asked.part if isinstance(asked, q.Not) else q.Not(asked)))  # type: ignore[arg-type]
         case _:
@@ -76,6 +76,10 @@ def statement(part: q.Claim | q.Condition, holds: bool) -> str:
 def tallied(things: q.Subject, count: int) -> str:
     nouns = " and ".join(noun(one, plural=count != 1) for one in q.members(things))
     return plain(f"there {'is' if count == 1 else 'are'} {count} {nouns}")
+
+
+def several(things: q.Subject) -> str:
+    return " and ".join(noun(one, plural=True) for one in q.members(things))
 
 
 def wanted(things: q.Things) -> str:
@@ -94,8 +98,7 @@ def claim(part: q.Claim | q.Condition) -> str:
             return f"{subject(things)} {_be(things)} {condition(said)}"
         case q.Outnumbers(first, sign, second):
             more, than = {1: ("more", "than"), -1: ("fewer", "than"), 0: ("as many", "as")}[sign]
-            one, other = (" and ".join(noun(m, plural=True) for m in q.members(side)) for side in (first, second))
-            return f"there are {more} {one} {than} {other}"
+            return f"there are {more} {several(first)} {than} {several(second)}"
         case q.Not(inner):
             return f"it is not so that {claim(inner)}"
         case q.And(parts) | q.Or(parts):
@@ -146,8 +149,8 @@ def subject(things: q.Subject) -> str:
     words = noun(things, _is_plural(things))
     if isinstance(things.quantity, q.Number):
         return f"{_amount(things.quantity)} {words}"
-    if things.quantity == "all":
-        return f"all the {words}"
+    if things.quantity in ("all", "most"):
+        return f"{things.quantity} of the {words}".replace("all of", "all", 1)
     if things.definite:
         return f"the {words}"
     return f"{'some' if things.plural else 'an' if words[0] in 'aeiou' else 'a'} {words}"
@@ -174,9 +177,9 @@ def _amount(number: q.Number) -> str:
 
 
 def _is_plural(things: q.Things) -> bool:
-    return things.plural or things.quantity == "all"
+    return things.plural or things.quantity in ("all", "most")
 
 
 def _be(things: q.Subject) -> str:
-    several = things.joined_by == "and" if isinstance(things, q.Group) else _is_plural(things)
-    return "are" if several else "is"
+    many = things.joined_by == "and" if isinstance(things, q.Group) else _is_plural(things)
+    return "are" if many else "is"

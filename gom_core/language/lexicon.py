@@ -148,19 +148,22 @@ def are_synonyms(a: str, b: str) -> bool:
 
 
 def is_kind_of(specific: str, general: str) -> bool:
-    """By the two commonest senses of the specific word: a mouse may be a device, but a bus is no (old) car.
-
-    Many things share their name with an obscure animal, so a kite is no bird.
-    """
+    """By the two commonest senses of the specific word: a mouse may be a device, but a bus is no (old) car."""
     if (kind := EVERYDAY_KINDS.get(specific)) and (kind == general or is_kind_of(kind, general)):
         return True
-    first, *second = _senses(specific)[:2] or [None]
-    senses = (
-        []
-        if first is None
-        else [first, *(sense for sense in second if _ancestors(sense).isdisjoint(_senses("animal")))]
-    )
-    return any(not _ancestors(sense).isdisjoint(_senses(general)) for sense in senses)
+    return any(not _ancestors(sense).isdisjoint(_senses(general)) for sense in _usual_senses(specific))
+
+
+def _usual_senses(noun: str) -> list[int]:
+    """Many things share their name with an obscure animal or with the plant that bears them: a kite is no bird."""
+
+    def is_under(sense: int, *kinds: str) -> bool:
+        return any(_senses(kind)[0] in _ancestors(sense) for kind in kinds)
+
+    senses = _senses(noun)
+    eaten = any(is_under(sense, "edible fruit", "vegetable") for sense in senses)
+    usual = [sense for sense in senses if not (eaten and is_under(sense, "vascular plant"))][:2]
+    return [sense for place, sense in enumerate(usual) if not (place and is_under(sense, "animal"))]
 
 
 @lru_cache(16384)

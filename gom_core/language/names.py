@@ -42,7 +42,7 @@ def _ends_in_compound(run: Sequence[str]) -> bool:
 def _cost_as_noun(run: Sequence[str], before: str) -> float | None:
     word, base = run[-1], lexicon.singular(run[-1])
     if word == "can":
-        return 0 if _ends_in_compound(run) or (run[-2] if run[1:] else before) in ("the", "a") else None
+        return 0 if run[1:] or before in ("the", "a") else None
     if " ".join(run[-2:]) in lexicon.SPELLINGS:
         return 0
     if word in words.FUNCTION_WORDS or not word.replace("-", "").isalpha():

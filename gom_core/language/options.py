@@ -65,7 +65,7 @@ def _as_answers(query: Query, options: Sequence[str], read: Read) -> list[Any] |
     claims: list[Any]
     if where := whereabouts(query):
         claims = [_place(where.things, where.landmark, option, read) for option in options]
-    elif isinstance(query, Count) and isinstance(query.things, Things):
+    elif isinstance(query, Count) and isinstance(query.things, Things) and not query.less:
         amounts = (read(option, "AMOUNT") for option in options)
         claims = [amount and Holds(replace(query.things, quantity=_exact(amount))) for amount in amounts]
     elif isinstance(query, Which):

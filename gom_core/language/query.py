@@ -52,7 +52,7 @@ class Things:
     """A noun phrase: find by `name` (or take anything, or those `among`), filter by `which`, then `pick` one."""
 
     name: Name | None = None
-    quantity: Literal["the", "bare", "some", "all"] | Number = "bare"
+    quantity: Literal["the", "bare", "some", "most", "all"] | Number = "bare"
     plural: bool = False
     which: "tuple[Condition, ...]" = ()
     pick: Scale | None = None
@@ -97,9 +97,10 @@ class Between:
 
 @dataclass(frozen=True)
 class Side:
-    """A part of the picture."""
+    """A part of the picture. A corner is `far` towards two sides, and not just past the middle."""
 
     side: SideName
+    far: bool = False
 
 
 @dataclass(frozen=True)
@@ -192,6 +193,7 @@ class Choose:
 @dataclass(frozen=True)
 class Count:
     things: Subject
+    less: Subject | None = None  # "how many more cups than plates"
 
 
 @dataclass(frozen=True)

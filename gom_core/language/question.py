@@ -23,14 +23,16 @@ LONGEST = 48  # words; readings multiply with length, and people's questions abo
 AS_LIKELY = 0.45  # readings that cost no more than this above the cheapest are its rivals
 FOREIGN_SHARE = 0.4  # of words that are not English
 TAG = re.compile(
-    r"[,.]\s*(am i right|is that right|right|correct|yes|yeah|yep|true|(is|are)n['\u2019]?t (it|they|there))\s*\?\s*$",
+    r"[,.]\s*(am i right|is that right|right|correct|yes|yeah|yep|true|is it|"
+    r"(is|are)n['\u2019]?t (it|they|there))\s*\?\s*$",
     re.IGNORECASE,
 )
 AS_THE_CAMERA_SEES = re.compile(r"\bas (seen|viewed|shown)\b|\bfrom (my|our|your|the (camera|viewer) 's) ")
 OWN_SIDE = re.compile(r"\b(?:to|on) the (\w+) 's (left|right)\b")
 # How to reply, said before or after the question.
 INSTRUCTIONS = re.compile(
-    r"^((pick|choose|select) one|statement|claim|q|multiple choice|fill in the blank|complete the sentence)\s*[.:]|"
+    r"^((pick|choose|select) one|statement|claim|(q|question)? ?\d+|q|multiple choice|fill in the blank)\s*[.:)]|"
+    r"^(al)?right,|"
     r"[-(]?\s*\b(please )?(just )?(answer|reply|respond|give me) (with |in |using )?(just |only )?"
     r"(an? |one )(single )?(word|number|digit)( or phrase)?( only)?\W*$",
     re.IGNORECASE,
@@ -88,9 +90,11 @@ def _read(text: str, task: str) -> Question:
     typed = split_words(text)
     spelt = _spelt(text)
     strange = [word for word in spelt if not _is_english(word)]
-    if len(strange) > max(1, FOREIGN_SHARE * len(spelt)) or len(strange) == len(spelt):
-        return Question(text, unread="It does not read as English.")
     readings = _readings(text, task) if len(spelt) <= LONGEST else ()
+    # Slips count too, unless correcting them gives a sentence: "chien" is no slip for "chine".
+    foreign = len(strange) if readings else sum(not _is_english(word) for word in typed)
+    if foreign > max(1, FOREIGN_SHARE * len(spelt)) or foreign == len(spelt):
+        return Question(text, unread="It does not read as English.")
     names = [things.name for things in walk(readings, Things) if things.name] if readings else names_in(spelt)
     corrections = tuple(dict.fromkeys((a, b) for a, b in zip(typed, spelt, strict=True) if a != b))
     unread = "" if readings else _why_unread(spelt, strange)
@@ -124,7 +128,9 @@ def _resolved(tree: Any, symbol: str) -> Any:
     tree = counted_from(orders.pop(), tree) if len(orders) == 1 else tree  # "the first from the left ... the second"
     if any(not scale.sign for scale in walk(tree, Scale)):
         return None
-    things = list(walk(tree, Things))
+    things = list(dict.fromkeys(walk(tree, Things)))
+    if symbol != "EXPRESSION" and Things(quantity="the") in things:  # "the thing", with nothing to say which
+        return None
     if all(one.name != IT.name for one in things):
         return tree
     named = [one for one in things if one.name and one.name != IT.name]

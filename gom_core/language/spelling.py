@@ -35,6 +35,10 @@ SPELT_OUT = (
     (r"\b(y/n|yes/no)\b", "yes or no"),
     (r"\bw\.?r\.?t\b\.?", "relative to"),
     (r"\bbtwn?\b|\bb/w\b", "between"),
+    (r"\b(taller|shorter) in height\b|\b(wider|narrower) in width\b", r"\1\2"),
+    (r"\bwho or what\b", "what"),
+    (r"\bhw\b", "how"),
+    (r"\bwhatever (?=the\b)", "the thing "),
     (r"\bther\b", "there"),
     (r"\bw(a|ha|u)ts\b", "what is"),
     (r"\bw(at|ut|ht)\b", "what"),
@@ -49,6 +53,8 @@ SPELT_OUT = (
 PADDING = re.compile(
     r"""\b(
         please | pls | plz | thanks | thank\ you | thx | kindly | actually | really | currently | right\ now | at\ all
+        | from\ where\ i\ (am\ )?(looking|stand|standing)
+        | for\ me | as\ we\ look\ at\ it
         | in\ total | in\ all$ | altogether | overall | anywhere | somewhere | physically | do\ you\ think
         | would\ you\ say | by\ (any\ )?chance | in\ view | (over\ |in\ )?here | in\ (the|this)\ room
         | in\ (terms\ of\ )?(size|area)(?=\ than|$)
@@ -85,6 +91,9 @@ def corrected(word: str, grammar_words: Collection[str]) -> str:
         return word
     everyday = {*grammar_words, *EVERYDAY_THINGS, *map(lexicon.plural, EVERYDAY_THINGS)}
     near = _one_slip_from(word, everyday)
+    turned = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
+    if len(word) > 3 and not any(sorted(other) == sorted(word) for other in near):
+        near += [other for other in turned if lexicon.roles(other).startswith("n")]  # "bouy" is a buoy, not a boy
     if not near and len(word) >= SHORTEST_GUESS:
         stem = word.removesuffix("s")
         near = [thing + word[len(stem) :] for thing in _one_slip_from(stem, lexicon.things())]

@@ -46,7 +46,7 @@ FUNCTION_WORDS = (
         "everything someone anyone somebody anybody nobody everyone everybody kind kinds type types sort piece pieces "
         "image photo photograph scene viewer background foreground part parts true false yes please visible present "
         "shown located placed positioned situated made called relative respect compared total number remaining "
-        "missing else such really supposed going able"
+        "single quarter missing else such really supposed going able"
     )
     | NUMBERS.keys()
     | ORDINALS.keys()
@@ -56,7 +56,8 @@ PLACE_WORDS = _words("side top bottom front back corner edge end rear")
 # WordNet has a visible sense for these, but a question hardly means it.
 NOT_THINGS = _words(
     "room space way time place view color colour shape size material name gender look position location direction "
-    "height width length weight age pair couple group lot problem chance distance area spot order line row use"
+    "height width length weight age pair couple group lot problem chance distance area spot order line row use "
+    "gap clearance overlap contact reflection"
 )
 # WordNet lists hundreds of -ing forms as things ("facing", "hanging"). Of a photo, people say these.
 THINGS_IN_ING = _words(
@@ -88,6 +89,8 @@ PARTS = _listed(
 PART_KINDS = ("body part", "plant part", "liquid", "material", "clothing")
 # A person "on the phone" does not stand on it.
 USED_NOT_STOOD_ON = ("telephone", "computer", "tv", "television", "laptop", "phone", "camera", "leash")
+# What is "in" one of these is shown by it, and may stand anywhere.
+DEPICTING = ("mirror", "picture", "painting", "poster", "tv", "monitor", "screen", "window")
 SURFACES = ("table", "desk", "counter", "floor", "wall", "plate", "tray", "rug", "mat", "ground", "board", "bench")
 HOLDERS = ("container", "cabinet", "sink", "refrigerator", "oven", "microwave", "cage", "building", "tent", "bus")
 

@@ -64,6 +64,7 @@ def test_word_similarity_follows_wordnet(threshold, expected):
         ("furniture", "chair", True), ("television", "tv", True), ("fridge", "refrigerator", True),
         ("table", "dining table", True), ("plant", "potted plant", True), ("people", "person", True),
         ("dog", "person", False), ("chair", "person", False), ("animal", "person", False), ("dog", "hot dog", False),
+        ("bird", "kite", False), ("tree", "orange", False), ("plant", "banana", False), ("fruit", "banana", True),
         ("bear", "teddy bear", False), ("car", "bus", False), ("cup", "bowl", False),
     ],
 )  # fmt: skip

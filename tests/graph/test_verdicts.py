@@ -46,6 +46,10 @@ YARD = scene(
         ("How many things are on the bench?", "3"),
         ("How many legs are on the bench?", None),
         ("How many red cups are there?", None),
+        ("Is the wooden bench right of the ball?", None),
+        ("Is there a gap between the ball and the bench?", None),
+        ("Is the fork in the bottom right corner?", None),  # only just past the middle, downwards
+        ("How many more cups than kites are there?", "1"),
         ("Is there a woman?", "no"),
         ("Is there a mug?", None),
         ("Is there a blorp?", None),

@@ -134,6 +134,7 @@ def add_rules(g: Grammar) -> None:
     g.rule("TEST", "SITS EXTREME", lambda _, scale: scale)
     g.rule("TEST", "SEEMS SCALE", lambda _, scale: scale)
     g.rule("TEST", "TAKES_UP")
+    g.rule("TEST", "TAKES_UP_MOST")
     g.table("TEST", {f"{BE} in front": FROM_SIDE["foreground"], f"{BE} behind": FROM_SIDE["background"]})
     g.table("TEST", {f"{BE} on_top|above": FROM_SIDE["top"], f"{BE} below|underneath": FROM_SIDE["bottom"]})
     g.rule("TEST", f"{BE} PREDICATE", _rather_a_scale, cost=0.6)

@@ -6,6 +6,7 @@ from typing import Any
 from ..parser import Grammar
 from ..query import (
     IT,
+    NONE,
     And,
     Claim,
     Condition,
@@ -45,7 +46,7 @@ def add_rules(g: Grammar) -> None:
 
 def holds(subject: Subject, condition: Condition) -> Claim | None:
     """Where "all" meets "not", or "or" could ask for a choice, people differ on what is meant."""
-    if isinstance(condition, Not) and any(things.quantity == "all" for things in members(subject)):
+    if isinstance(condition, Not) and any(things.quantity in ("all", "most") for things in members(subject)):
         return None
     denied = (part for denial in walk(condition, Not) for part in walk(denial, Things))
     if any(things.quantity == "all" for things in denied):
@@ -60,7 +61,7 @@ def exists(subject: Subject) -> Claim:
 
 
 def _is_new(subject: Subject) -> bool:
-    return all(things.quantity != "the" and things.quantity != "all" for things in members(subject))
+    return all(things.quantity not in ("the", "most", "all") for things in members(subject))
 
 
 def there_is(subject: Subject, *_: Any) -> Claim | None:
@@ -144,6 +145,10 @@ def _yes_or_no(g: Grammar) -> None:
     g.rule("ASKED", f"{DO} the HALF AREA OF_PICTURE? contain|show|have|hold|include SUBJECT in_it?", _within_half)
     g.rule("ASKED", f"PLACE {BE} that where SUBJECT {BE}", lambda place, subject: holds(subject, place))
     g.rule("ASKED", f"PLACE {BE} there SUBJECT", lambda place, subject: there_is(narrowed(subject, place)))
+    g.rule("ASKED", f"{BE} THING the only NOUN THAT_IS? PLACED? PLACE", _alone_there, cost=-0.6)
+    g.rule("ASKED", f"{BE} all THE? NOUN but|except|except_for NUMBER PREDICATE", _all_but)
+    g.rule("ASKED", "has|have SUBJECT got HAVING", holds)
+    g.rule("ASKED", f"{BE} GROUP on =opposite_sides|different_sides|either_side|the_same_side of THING", _on_sides)
     g.rule("ASKED", f"{BE} SUBJECT THING", _is_a, cost=1.5)
     g.rule("ASKED", f"{BE} there SUBJECT THERE?", there_is)
     g.rule("ASKED", f"{BE} SUBJECT THERE", _seen)
@@ -171,7 +176,7 @@ def _yes_or_no(g: Grammar) -> None:
     g.rule("ASKED", f"{DO} SUBJECT outnumber SUBJECT", lambda a, b: Outnumbers(a, 1, b))
     g.rule("ASKED", "is the number of SUBJECT AGAINST the_number_of|that_of SUBJECT", Outnumbers)
     g.rule("ASKED", "is the number of THING equal_to? AMOUNT", _numbered)
-    g.rule("ASKED", "is it true|correct|right|the_case|accurate|fair to_say? that? CLAIM")
+    g.rule("ASKED", "is_it|would_it_be true|correct|right|the_case|accurate|fair to_say? that? CLAIM")
     g.rule("ASKED", "is it false|wrong|untrue|not_true|incorrect to_say? that? CLAIM", Not)
     g.table("AGAINST", {"greater|larger|higher|bigger|more than": 1, "less|smaller|lower|fewer than": -1})
     g.table("AGAINST", {"equal_to|the_same_as": 0})
@@ -204,6 +209,26 @@ def _are_opposed(a: Any, b: Any) -> bool:
     )
     same_landmark = isinstance(a, Related) and isinstance(b, Related) and b.landmark in (a.landmark, IT) and a != b
     return sides or same_landmark
+
+
+def _alone_there(one: Things, kind: Things, _that: Any, _placed: Any, place: Condition) -> Claim | None:
+    others = replace(kind, quantity=NONE, which=(Not(IsOneOf(one)), place))
+    return And((Holds(one, place), Holds(others))) if one.definite else None
+
+
+def _all_but(_: Any, things: Things, count: int, said: Condition) -> Claim:
+    return Holds(replace(things, quantity=Number(count, count)), Not(said))
+
+
+def _on_sides(pair: Group, how: str, landmark: Things) -> Claim | None:
+    if pair.joined_by != "and" or len(pair.members) != 2:
+        return None
+    if landmark.name and landmark.name.head in ("picture", "frame"):
+        return None
+    sides: tuple[Placement, Placement] = ("left_of", "right_of")
+    ways = zip(sides, sides if how == "the same side" else sides[::-1], strict=True)
+    first, second = pair.members
+    return Or(tuple(And((Holds(first, Related(a, landmark)), Holds(second, Related(b, landmark)))) for a, b in ways))
 
 
 def _greater(first: tuple[Things, Any], sign: int, second: tuple[Things, Any]) -> Claim | None:

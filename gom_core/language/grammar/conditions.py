@@ -27,7 +27,7 @@ from ..query import (
     walk,
 )
 from ..relations import Placement
-from ..vocabulary import USED_NOT_STOOD_ON
+from ..vocabulary import DEPICTING, USED_NOT_STOOD_ON
 from .things import CAMERA, FROM_SIDE, picked
 
 PICTURE = "the|this? image|photo|photograph|scene|pic|frame|shot|view|room"
@@ -74,14 +74,16 @@ def _placements(g: Grammar) -> None:
     g.rule("PLACE", "directly|immediately|straight|exactly PLACEMENT SUBJECT", _directly)
     g.rule("PLACE", "to|on the immediate HAND of SUBJECT", lambda side, other: _directly(f"{side}_of", other))
     g.rule("PLACE", "PLACEMENT and PLACEMENT SUBJECT", lambda a, b, other: And((Related(a, other), Related(b, other))))
+    g.rule("PLACE", "=up|down and PLACEMENT SUBJECT", _diagonally)
     g.rule("PLACE", "either PLACEMENT or PLACEMENT SUBJECT", lambda a, b, it: Or((Related(a, it), Related(b, it))))
     g.rule(
         "PLACE", "neither PLACEMENT nor PLACEMENT SUBJECT", lambda a, b, it: Not(Or((Related(a, it), Related(b, it))))
     )
     g.rule("PLACE", "in? between SUBJECT", _between)
     g.rule("PLACE", "outside|outside_of|out_of SUBJECT", lambda other: Not(Related("inside", other)))
+    g.rule("PLACE", "other than PLACE", Not)
     g.rule("PLACE", "off|off_of THING", lambda other: Not(Related("on", other)) if other.quantity == "the" else None)
-    g.rule("PLACE", "SIDE !of|from")
+    g.rule("PLACE", "roughly|approximately|about|more_or_less? SIDE !of|from")
     g.rule("PLACE", "@ to|on|at THING 's own? HAND side?", _own_side)
     g.rule("PLACE", "@ to|on|at its|his|her|their own? HAND side?", lambda text, _: Looks(text, because=OWN_SIDE))
 
@@ -92,7 +94,13 @@ def _related(placement: Placement, landmark: Subject) -> Condition:
     kinds = {"inside": ("clothing",), "on": ("leash",)}.get(placement, ())
     if any(lexicon.is_a(head, kinds) for head in heads):
         return Looks(f"{'in' if placement == 'inside' else 'on'} the {heads[0]}", Related("with", landmark))
+    if placement == "inside" and any(lexicon.is_a(head, DEPICTING) for head in heads):
+        return Looks(f"in the {heads[0]}", Related("with", landmark))
     return Related(placement, landmark)
+
+
+def _diagonally(way: str, placement: Placement, landmark: Subject) -> Condition:
+    return And((Related("above" if way == "up" else "below", landmark), Related(placement, landmark)))
 
 
 def _right_there(placement: Placement, landmark: Subject) -> Condition | None:
@@ -127,7 +135,11 @@ def _sides(g: Grammar) -> None:
     g.rule("SIDE", "on|in|at the image|photo|picture|scene 's HALF AREA?", _side)
     g.rule("SIDE", "on|to my|our|your HAND side?", Side)
     g.rule("SIDE", "to_the? HAND of center|centre|the_center|the_centre|the_middle OF_PICTURE?", _side)
-    g.rule("SIDE", "in|at|on|towards|near the? HALF HALF corner|part|side|area|quadrant? OF_PICTURE?", _corner)
+    g.rule(
+        "SIDE",
+        "up|down|over? in|at|on|towards|near the? HALF HALF =corner|part|side|area|quadrant|quarter? OF_PICTURE?",
+        _corner,
+    )
     g.table("SIDE", {"in|at the front": Side("foreground"), "in|at the back|distance": Side("background")})
     g.table("SIDE", {"centered|centred": Side("middle")})
     g.table("SIDE", {f"close_to|near {CAMERA}": Side("foreground"), f"far away? from {CAMERA}": Side("background")})
@@ -138,9 +150,13 @@ def _side(side: Any, *_: Any) -> Side:
     return Side(side)
 
 
-def _corner(first: Any, second: Any, _: Any) -> Condition | None:
+def _corner(first: Any, second: Any, part: str | None, _: Any) -> Condition | None:
     sides = {first, second}
-    return And((Side(first), Side(second))) if sides & {"left", "right"} and sides & {"top", "bottom"} else None
+    return (
+        And((Side(first, part == "corner"), Side(second, part == "corner")))
+        if sides & {"left", "right"} and sides & {"top", "bottom"}
+        else None
+    )
 
 
 def _comparisons(g: Grammar) -> None:
@@ -167,10 +183,15 @@ def _comparisons(g: Grammar) -> None:
     g.rule("SCALE", "MORE")
     g.rule("SCALE", "TOWARDS THING", lambda sign, anchor: Scale("distance", sign, anchor), cost=0.6)
     g.words("OCCUPIES", "take_up|takes_up|cover|covers|occupy|occupies|fill|fills")
+    g.rule("TAKES_UP", "have|has the|a? =greater|larger|bigger|smaller|lesser DIMENSION", _by_dimension)
+    g.table("TAKES_UP_MOST", {"OCCUPIES the? most space|room|area? OF_PICTURE?": Scale("size", 1)})
+    g.table("TAKES_UP_MOST", {"OCCUPIES the? least space|room|area? OF_PICTURE?": Scale("size", -1)})
+    g.rule("TAKES_UP_MOST", "have|has the =greatest|largest|biggest|smallest|least DIMENSION", _by_dimension)
     g.table("TAKES_UP", {"OCCUPIES more space|room|area? OF_PICTURE?": Scale("size", 1)})
     g.table("TAKES_UP", {"OCCUPIES less space|room|area? OF_PICTURE?": Scale("size", -1)})
 
-    g.rule("COMPARED", "any|a_bit|slightly? SCALE than SUBJECT is|are?", Exceeds)
+    g.rule("COMPARED", "any|a_bit|slightly? SCALE than SUBJECT is|are|do|does?", Exceeds)
+    g.rule("COMPARED", "MORE and|but MORE than SUBJECT", lambda a, b, it: And((Exceeds(a, it), Exceeds(b, it))))
     g.rule("COMPARED", "TOWARDS THING than it_is|they_are? to|from THING", _nearer, cost=0.6)
     g.rule("COMPARED", "TOWARDS THING than THING", _nearer, cost=0.7)  # or than the other thing is: both are tried
     g.table(
@@ -186,6 +207,10 @@ def _comparisons(g: Grammar) -> None:
     g.rule("COMPARED", "ORDINAL? EXTREME", lambda rank, scale: _first_of(rank, scale, None), cost=0.8)
     g.rule("COMPARED", "ORDINAL? EXTREME of|among|out_of SUBJECT", _first_of, cost=0.8)
     g.rule("COMPARED", "EXTREME of all", lambda scale: _first_of(None, scale, None), cost=0.8)
+
+
+def _by_dimension(word: str, measure: Any) -> Scale:
+    return Scale(measure, -1 if word.startswith(("small", "le")) else 1)
 
 
 def _nearer(sign: int, first: Things, second: Things) -> Condition:
@@ -235,7 +260,7 @@ def _predicates(g: Grammar) -> None:
     g.words(
         "PLACED",
         "located|placed|positioned|situated|sitting|standing|lying|laying|resting|hanging|parked|kept|found|seen|shown|"
-        "visible|present|set|sat|hung|mounted|stuck|perched|stored|put|stacked|depicted|pictured",
+        "visible|present|set|sat|hung|mounted|stuck|perched|stored|put|stacked|depicted|pictured|sandwiched|wedged",
     )
     g.words("SITS", "sit|sits|stand|stands|lie|lies|rest|rests|hang|hangs|appear|appears|fall|falls|come|comes")
     g.words("SEEMS", "look|looks|seem|seems|appear|appears to_be?")
@@ -249,6 +274,7 @@ def _predicates(g: Grammar) -> None:
     g.rule("STATE", "DOING", cost=LEFT_TO_THE_MODEL)
     g.rule("STATE", "containing SUBJECT", lambda other: Related("inside", other, reverse=True))
     g.rule("STATE", "supporting SUBJECT", lambda other: Related("on", other, reverse=True))
+    g.rule("STATE", "without HAVING", Not)
     g.rule("STATE", "not STATE", Not)
     g.rule("STATE", "no SCALE than SUBJECT", lambda scale, other: Not(Exceeds(scale, other)))
     g.rule("STATE", "nowhere near SUBJECT", lambda other: Related("far", other))
@@ -263,7 +289,8 @@ def _predicates(g: Grammar) -> None:
     g.rule("ACTION", "touch|touches SUBJECT", lambda other: Related("touching", other))
     g.rule("ACTION", "contain|contains SUBJECT", lambda other: Related("inside", other, reverse=True))
     g.rule("ACTION", "support|supports SUBJECT", lambda other: Related("on", other, reverse=True))
-    g.rule("ACTION", "have|has HAVING")
+    g.rule("ACTION", "have|has got? HAVING")
+    g.rule("ACTION", "occupy|occupies the HALF AREA OF_PICTURE?", _side)
     g.rule("ACTION", "TAKES_UP than SUBJECT do|does?", Exceeds)
     g.rule("ACTION", "DOES", cost=LEFT_TO_THE_MODEL + 0.3)
     g.rule("ACTION", "do|does? not ACTION", Not)

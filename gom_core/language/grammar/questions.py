@@ -58,7 +58,10 @@ def _counts(g: Grammar) -> None:
     g.rule("COUNT", f"@ HOW_MANY COUNTED {DO} THING have", _count_of_parts)
     g.rule("COUNT", f"HOW_MANY COUNTED {DO} THING have PLACEMENT it", _count_placed)
     g.rule("COUNT", f"HOW_MANY COUNTED {DO} THING contain|hold", _count_held)
-    g.rule("COUNT", "NOUN how many", Count)
+    g.rule("COUNT", "how many MORE_OR_FEWER NOUN than NOUN ARE_THERE?", _surplus)
+    g.rule("COUNT", "how many MORE_OR_FEWER NOUN ARE_THERE than NOUN", lambda sign, a, _, b: _surplus(sign, a, b))
+    g.rule("COUNT", "HOW_MANY COUNTED has THING got PLACEMENT it", _count_placed)
+    g.rule("COUNT", "COUNTED how many", Count)
     g.rule("COUNT", "NOUN count", Count)
 
 
@@ -69,6 +72,10 @@ def _countable(subject: Subject) -> Subject | None:
 
 def _count_of_parts(_text: str, _: bool, things: Subject, owner: Things) -> Query:
     return Count(narrowed(things, Looks("that it has", Related("with", owner))))
+
+
+def _surplus(sign: int, first: Things, second: Things, _: Any = None) -> Query:
+    return Count(first, less=second) if sign > 0 else Count(second, less=first)
 
 
 def _count_held(_: bool, things: Subject, holder: Things) -> Query | None:
@@ -91,6 +98,15 @@ def _which(g: Grammar) -> None:
     g.rule("WHICH", f"WHAT do|can you|we|i {SEE} PLACE", _asked_for)
     g.rule("WHICH", "WHAT can be seen|found PLACE", _asked_for)
     g.rule("WHICH", "besides|other_than|apart_from|aside_from THING WHICH", _besides)
+    g.rule(
+        "WHICH",
+        f"WHAT {BE} PLACE PLACE",
+        lambda what, a, b: Which(only(replace(what, quantity="some"), a, b)),
+        cost=0.5,
+    )
+    g.rule("WHICH", "PLACE WHICH", lambda place, query: Which(only(query.things, place)), cost=1)
+    g.rule("WHICH", "the? MOST NOUN", lambda scale, things: _the_one(things, scale, None), cost=2)
+    g.rule("WHICH", "pick|choose|select the one MODIFIER", lambda which: _asked_for(Things(), which))
     g.rule("WHICH", "WHAT ACTION", _asked_for, cost=0.3)
     g.rule("WHICH", f"WHAT {BE} INVERTED", _asked_for)
     g.rule(
@@ -109,7 +125,11 @@ def _which(g: Grammar) -> None:
         f"THING {BE} PLACED? PLACEMENT WHAT",
         lambda it, _, where, what: _asked_for(what, Related(where, it, True)),
     )
-    g.rule("WHICH", f"WHAT {BE} PLACED? ORDINAL? EXTREME", lambda what, _, rank, scale: _the_one(what, scale, rank))
+    g.rule(
+        "WHICH", f"WHAT {BE} PLACED? ORDINAL? EXTREME of_all?", lambda what, _, rank, scale: _the_one(what, scale, rank)
+    )
+    g.rule("WHICH", "WHAT TAKES_UP_MOST", lambda what, scale: _the_one(what, scale, None))
+    g.rule("WHICH", "pick|choose|select the MOST one|object|item|thing?", lambda scale: _the_one(Things(), scale, None))
     g.rule("WHICH", "WHAT SITS ORDINAL? EXTREME", lambda what, _, rank, scale: _the_one(what, scale, rank))
     g.rule("WHICH", f"WHAT {BE} ORDINAL START", lambda what, rank, scale: _the_one(what, scale, rank))
     g.rule("WHICH", f"what|which|who {BE} the_name_of? THING called?", _described, cost=0.2)
@@ -150,6 +170,9 @@ def _where(g: Grammar) -> None:
     g.rule("WHERE", f"where {BE}? SUBJECT PLACED? at?", lambda things, _: Where(things))
     g.rule("WHERE", f"where SUBJECT {BE}", Where)
     g.rule("WHERE", "where can|would|do i|we|you find|see SUBJECT", Where)
+    g.rule("WHERE", "where can|would|do i|we|you find|see SUBJECT RELATIVE_TO SUBJECT", lambda a, _, b: Where(a, b))
+    g.rule("WHERE", f"SUBJECT {BE} where RELATIVE_TO SUBJECT", lambda a, _, b: Where(a, b))
+    g.rule("WHERE", f"from SUBJECT in? which|what direction {BE} SUBJECT", lambda b, a: Where(a, b))
     g.rule("WHERE", f"where {BE}? SUBJECT PLACED? RELATIVE_TO SUBJECT", lambda a, _, __, b: Where(a, b))
     g.rule("WHERE", f"where SUBJECT {BE} PLACED? RELATIVE_TO SUBJECT", lambda a, _, __, b: Where(a, b))
     g.rule("WHERE", f"where {DO} SUBJECT SITS RELATIVE_TO SUBJECT", lambda a, _, __, b: Where(a, b))

@@ -1,5 +1,6 @@
 """All that a user may type: a question with what people say around it, or a referring expression."""
 
+from dataclasses import replace
 from typing import Any
 
 from ..parser import Grammar
@@ -7,8 +8,10 @@ from ..query import (
     IT,
     Claim,
     Condition,
+    Holds,
     IsOneOf,
     Looks,
+    Not,
     Point,
     Query,
     Scale,
@@ -38,10 +41,9 @@ def add_rules(g: Grammar) -> None:
     )
     g.words("TELL", f"can|could|would|will|do you {TELL}", TELL, "i_want|i_would_like|i_need to know|check")
     g.words("TELL", "i think|believe|guess|wonder|am_wondering|was_wondering|am_curious", "just? curious|wondering")
-    g.words(
-        "TRUE_OR_FALSE",
-        "answer|mark_as|is_this|is_that|is_it|is_this_statement|is_the_following? true_or_false|true_false",
-    )
+    g.words("TRUE_OR_FALSE", "answer|mark_as|is_this|is_that|is_it? true_or_false|true_false")
+    g.words("TRUE_OR_FALSE", "decide|state if|whether this_is? true_or_false")
+    g.words("TRUE_OR_FALSE", "is_this_statement|is_the_following true_or_false")
     g.words("YES_NO", "answer|answer_with? yes_or_no|or_not only?")
     for symbol in ("YES_OR_NO", "CHOICE", "COUNT", "WHICH", "WHERE", "OPEN"):
         g.rule("DIRECT", symbol)
@@ -58,10 +60,16 @@ def add_rules(g: Grammar) -> None:
     g.rule("DIRECT", "CLAIM is_that|is_this true|correct|right|so", lambda claim: claim)
     g.rule("DIRECT", "TRUE_OR_FALSE that? CLAIM", lambda _, claim: true_or_false(claim))
     g.rule("DIRECT", "CLAIM TRUE_OR_FALSE", lambda claim, _: true_or_false(claim))
+    g.rule("DIRECT", "besides|other_than|apart_from|aside_from THING YES_OR_NO", _leaving_out)
     g.rule("DIRECT", "START DIRECT", _counting_from)
     g.rule("DIRECT", "YES_OR_NO START", lambda query, scale: _counting_from(scale, query), cost=0.6)
     g.rule("QUESTION", "HELLO? HELLO? YES_NO? TELL? DIRECT YES_NO?", lambda *parts: parts[4])
-    g.rule("QUESTION", "look_at|consider|find|see|take|about|as_for? THING DIRECT", _about_topic, cost=1)
+    g.rule(
+        "QUESTION",
+        "HELLO? HELLO? look_at|consider|find|see|take|about|as_for? THING DIRECT",
+        lambda _, __, *rest: _about_topic(*rest),
+        cost=1,
+    )
 
     g.rule("EXPRESSION", "find|show_me|point_to|point_at|locate|select|where_is? THING", Point)
     g.rule("EXPRESSION", "OWNED HALF", _on_side, cost=1)
@@ -78,6 +86,13 @@ def _counting_from(scale: Scale, query: Query) -> Query | None:
     """ "Counting from the left, is the third cup full?" """
     counted = counted_from(scale, query)
     return None if counted == query else counted
+
+
+def _leaving_out(left_out: Things, claim: Claim) -> Claim | None:
+    """ "Apart from the pillows, is anything on the bed?" """
+    if not (isinstance(claim, Holds) and isinstance(claim.subject, Things)) or claim.subject.definite:
+        return None
+    return replace(claim, subject=only(claim.subject, Not(IsOneOf(left_out))))
 
 
 def _is_doubted(subject: Subject) -> bool:

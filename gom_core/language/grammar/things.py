@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import names
+from ..lexicon import MASS_NOUNS
 from ..parser import Grammar
 from ..query import (
     IT,
@@ -207,9 +208,12 @@ def _phrases(g: Grammar) -> None:
     g.rule("CORE", "PICKED", _bare, cost=0.2)
     g.rule("CORE", "THE PICKED", lambda _, things: replace(things, quantity="the"))
     g.rule("CORE", "THE only PICKED", lambda _, things: replace(things, quantity="the", presumed=1))
-    g.rule("CORE", "THE NUMBER PICKED", lambda _, count, things: replace(things, quantity="the", presumed=count))
+    g.rule("CORE", "THE NUMBER PICKED", lambda _, count, things: _the_several(count, things))
+    g.rule("CORE", "the NUMBER", lambda count: _the_several(count, Things(IT.name, plural=True)), cost=0.6)
     g.rule(
-        "CORE", "the NUMBER", lambda count: Things(IT.name, "the", plural=True, presumed=count) if count > 1 else None
+        "CORE",
+        "most of? THE? NOUN",
+        lambda _, things: replace(things, quantity="most") if _may_be_several(things) else None,
     )
     g.rule("CORE", "QUANTITY NOUN", _counted)
     g.rule("CORE", "another NOUN", lambda things: replace(things, quantity="some", other=True))
@@ -241,6 +245,7 @@ def _phrases(g: Grammar) -> None:
     g.rule("THING", "OWNED")
     g.rule("THING", "OWNED MODIFIERS", modified)
     g.rule("THING", "OWNED THAT_IS? PLACED? ORDINAL? EXTREME", _extreme)
+    g.rule("THING", "OWNED THAT_IS SCALE !than", lambda things, _, scale: _extreme(things, 0, 0, None, scale), cost=0.1)
     g.rule("THING", "OWNED THAT_IS? ORDINAL START", lambda things, _, rank, scale: _extreme(things, 0, 0, rank, scale))
     g.rule("THING", "OWNED MODIFIER THAT_IS ORDINAL? EXTREME", _extreme_of_some, cost=0.1)
     g.rule("MODIFIERS", "MODIFIER", lambda condition: (condition,))
@@ -252,15 +257,27 @@ def _bare(things: Things) -> Things | None:
     return None if things.name == IT.name and not things.pick else things
 
 
+def _may_be_several(things: Things) -> bool:
+    return things.plural or (things.name is not None and things.name.head in MASS_NOUNS)
+
+
+def _the_several(count: int, things: Things) -> Things | None:
+    return (
+        replace(things, quantity="the", plural=True, presumed=count) if count > 1 and _may_be_several(things) else None
+    )
+
+
 def _counted(quantity: Any, things: Things) -> Things | None:
-    """ "One cup" is a cup, unless it is "exactly one"."""
     if things.name == IT.name and quantity == "some":
         return None
-    return replace(things, quantity=quantity)
+    several = isinstance(quantity, Number) and quantity.least > 1  # "two sheep"
+    return replace(things, quantity=quantity, plural=things.plural or several)
 
 
 def _share_of(share: tuple[Any, int | None], _: bool, count: int | None, things: Things) -> Things | None:
-    return replace(things, quantity=share[0], presumed=count or share[1]) if things.plural else None
+    return (
+        replace(things, quantity=share[0], plural=True, presumed=count or share[1]) if _may_be_several(things) else None
+    )
 
 
 def _owned(owner: Things, things: Things) -> Things:
