@@ -68,5 +68,7 @@ def verdict_as_text(graph: Graph, settings: Settings) -> str:
     found = evidence(graph, settings)
     if found.answer is None:
         return ""
+    if settings.task == "rec":
+        return f'"{graph.question.text}" has the ID {found.answer}.'
     answer = found.answer.upper() if len(found.answer) == 1 else found.answer  # as options are lettered
     return f'Fact: {found.sentences[0]}\nThe correct answer is "{answer}".'

@@ -66,6 +66,12 @@ def test_each_condition_sends_what_it_should():
     assert len({prompts[name].digest for name in list(CONDITIONS)[:7]}) == 7
 
 
+def test_an_expressions_verdict_is_an_id():
+    case = Case(blank(), OBJECTS, "the leftmost thing", Settings(task="rec"))
+    (answer,) = prepare_answers(case.job(), ["gom+verdict"], "model", 320)
+    assert answer.prompt.text.startswith('"the leftmost thing" has the ID cup_1.')
+
+
 def test_braces_in_a_question_stay():
     (answer,) = prepare_answers(Case(blank(), OBJECTS, "Is the cup {graph}?").job(), ["triplets"], "model", 320)
     assert "Is the cup {graph}?" in answer.prompt.text
