@@ -61,7 +61,7 @@ def select_needed(question: Question, verdict: Verdict, facts: Facts, finds: Fin
     if settings.task == "rec" or not (singled_out or question.names):
         room = max(ALTERNATIVES if singled_out else 0, settings.max_objects - len(set(keys)))
         keys += [node.key for node in _salient(node for node in facts.nodes if node.key not in keys)[:room]]
-    keys += [node.key for node in facts.nodes if node.edited and not verdict.counted]
+    keys += [node.key for node in facts.nodes if node.edited]
     nodes = [by_key[key] for key in dict.fromkeys(keys)]
     if not singled_out and not question.names:
         arrows = _few_that_say_most(nodes, facts, settings)

@@ -81,6 +81,15 @@ def _can_qualify(before: Sequence[str], following: str) -> bool:
         return compound or word in ("side", "corner")
     if is_participle(word) and not compound and word not in words.THINGS_IN_ING:
         return not any(map(_is_rather_a_noun, before[:-1]))  # "parked car", but not "man holding cup"
+    rather_a_verb = lexicon.roles(word).startswith("v") and word not in words.EVERYDAY_THINGS
+    if (
+        rather_a_verb
+        and not compound
+        and before[:-1]
+        and _is_rather_a_noun(before[-2])
+        and not _ends_in_compound(before)
+    ):
+        return False
     plural = lexicon.singular(word) != word
     return compound or not (plural or lexicon.roles(word) in ("v", "r") or (lexicon.verb_of(word) and word[-1] == "s"))
 

@@ -32,7 +32,8 @@ def test_the_mirrored_photo_has_the_spoon_on_the_left(real, coffee):
 def test_a_class_that_only_the_open_detector_knows_on_a_wide_photo(real, coffee):
     wide = Image.new("RGB", (1100, 400), "white")
     wide.paste(Image.open(coffee), (500, 0))
-    (saucer,) = real.annotate(wide, "Where is the saucer?").graph.nodes
+    nodes = real.annotate(wide, "Where is the saucer?").graph.nodes
+    (saucer,) = (node for node in nodes if node.label == "saucer")
     assert iou(saucer.box, (575, 70, 980, 390)) > 0.7
 
 

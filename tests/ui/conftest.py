@@ -64,8 +64,8 @@ def folder(tmp_path_factory):
         "id,image,question,answer,type\n"
         "a,table.png,Is the cup left of the plate?,yes,side\n"
         "b,table.png,Is the cup right of the plate?,no,side\n"
-        "c,table.png,Is the plate left of the cup? <b>,yes,odd\n"
-        "d,table.png,Is it night?,no,odd\n"
+        "c,table.png,Is the plate left of the cup?,yes,odd\n"
+        "d,table.png,Is it night? <b>,no,odd\n"
     )
     command = [
         "eval",

@@ -210,7 +210,7 @@ def test_a_pasted_photo_with_nothing_in_it(visit, app, tmp_path):
         document.dispatchEvent(new ClipboardEvent('paste', {clipboardData})); }""",
         base64.b64encode((tmp_path / "night.png").read_bytes()).decode(),
     )
-    expect(page.locator("#evidence")).to_contain_text("Nothing was detected")
+    expect(page.locator("#remarks")).to_contain_text("Nothing was detected")
 
 
 def test_a_long_answer_streams_holds_up_nobody_and_can_be_stopped(page, visit, app, folder):
@@ -255,7 +255,7 @@ def test_going_through_a_run(visit, app, folder, tmp_path):
     page = visit(app)
     page.click("[data-tab-button=runs]")
     cards = page.locator("[data-question]")
-    for outcome, question in (("helped", "cup right of"), ("hurt", "<b>"), ("wrong everywhere", "night")):
+    for outcome, question in (("helped", "cup right of"), ("hurt", "plate left of"), ("wrong everywhere", "<b>")):
         page.select_option("[name=Outcome]", outcome)
         expect(cards).to_have_text([re.compile(question)])
     page.select_option("[name=Outcome]", "wrong")
@@ -268,7 +268,7 @@ def test_going_through_a_run(visit, app, folder, tmp_path):
     page.click("#details >> text=Reverse")
     expect(answer(page, "gom")).to_have_attribute("data-stale", "true")
     page.keyboard.press("j")
-    expect(page.locator("#question textarea")).to_have_value("Is it night?")
+    expect(page.locator("#question textarea")).to_have_value("Is it night? <b>")
     page.click("text=Gallery")
     expect(page.locator("#tally")).to_contain_text("relation 1")
     page.click("#rescore")
