@@ -73,6 +73,7 @@ def test_the_reasoning_is_shown_and_lights_its_objects(page):
     expect(page.locator("[data-tag='Squares:plate:1']")).to_have_class(LIT)
     expect(page.locator("[data-tag='Squares:cup:0']")).not_to_have_class(LIT)
 
+    page.mouse.move(0, 0)  # or the next step to appear under the pointer lights its objects
     ask(page, "How many cups are left of the plate?")
     landmark = page.locator("#overlay .ghost[data-object='Squares:plate:1']")
     expect(landmark).to_be_hidden()
