@@ -144,11 +144,12 @@ def graph_for(scene: Scene, question: str, settings: Settings, edits: Sequence[E
 def prepare_answers(
     job: Job, conditions: Sequence[str], model: str, side: int, measured: Measured | None = None
 ) -> list[Answer]:
+    plain = job.photo.scaled(side)
     question, answers = " ".join(job.question.split()), []
     for name in conditions:
         settings = job.settings.model_copy(update=CONDITIONS[name].style)
         graph = graph_for(job.scene, question, settings, job.edits, name)
-        prompt = prepare(name, job.photo, side, question, graph, settings, measured or {})
+        prompt = prepare(name, job.photo, plain, question, graph, settings, measured or {})
         answer = Answer(prompt, question, settings.task, model, decoding_of(settings))
         if settings.task == "rec" and not CONDITIONS[name].has_ids:
             answer.state = "not applicable"

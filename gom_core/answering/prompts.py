@@ -50,14 +50,20 @@ class Prompt:
 
 
 def prepare(
-    name: str, photo: Photo, side: int, question: str, graph: Graph | None, settings: Settings, measured: Measured
+    name: str,
+    photo: Photo,
+    plain: Image.Image,
+    question: str,
+    graph: Graph | None,
+    settings: Settings,
+    measured: Measured,
 ) -> Prompt:
-    """`side` is the picture's long side. `graph` is built with this condition's settings; `raw` needs none."""
+    """`plain` is the photo at the model's size. `graph` is built with this condition's settings; `raw` needs none."""
     condition, mark = CONDITIONS[name], signature(name, question, graph, settings, measured)
     shown, sending = _shown(condition, graph), sending_for(condition, graph, settings, measured)
-    picture, tagged, edges = photo.scaled(side), [], 0
+    picture, tagged, edges = plain, [], 0
     if shown and sending.picture == "crop" and shown.focus:
-        picture = photo.around(shown.focus, side)
+        picture = photo.around(shown.focus, max(plain.size))
     if shown and (_has_ids(sending, settings) or sending.picture == "masks"):
         layout = lay_out(shown, settings, with_tags=sending.picture != "masks")
         shown, style, edges = layout.graph, shown.id_style(settings), len(layout.graph.edges)

@@ -39,7 +39,7 @@ class Checks:
     """What the checks in a scene say about a question's names, and which are still `wanted`."""
 
     def __init__(self, scene: Scene, detections: Sequence[Detection], question: Question, settings: Settings) -> None:
-        self._scene, self._detections, self._settings = scene, detections, settings
+        self._scene, self._detections = scene, detections
         self.wanted: list[Check] = []
         self.confidence: dict[str, float] = {}  # by detection, where a check has changed it
         self.doubts: dict[str, str] = {}  # by detection
@@ -49,7 +49,7 @@ class Checks:
         if not settings.check_finds or scene.annotated or not scene.detected:
             return
         names = [name for name in question.names if name.known]
-        doubted = {one.name for one in walk(question.readings, Things) if one.quantity != "the" and not one.definite}
+        doubted = {one.name for one in walk(question.readings, Things) if not one.definite}
         for name in {name.head: name for name in reversed(names)}.values():
             self._establish(name, name in doubted)
         to_choose = {one.name for one in walk(question.readings, Things) if not (one.plural and one.definite)}

@@ -9,7 +9,7 @@ from ..language.kinds import kind_of
 from ..language.question import Question
 from ..language.relations import AS_AN_ANSWER, AXIS, IN_A_SENTENCE, Placement
 from ..scene.geometry import gap
-from .facts import Facts
+from .facts import LEANING, Facts
 from .finds import Finds
 from .referents import Member, Referents
 from .types import Node
@@ -157,7 +157,7 @@ class _Run:
         else:
             members = self.referents.members(things, exploring=True)
             fitting = [member for member in members if member.truth.holds]
-            fitting = [member for member in fitting if member.truth.sureness > 0.5] or fitting
+            fitting = [member for member in fitting if member.truth.sureness > LEANING] or fitting
             if not fitting:
                 maybe = [member.truth for member in members if member.truth.holds is None]
                 return (
@@ -214,7 +214,7 @@ class _Run:
         upright: Placement = "above" if dy > 0 else "below"
         ways: tuple[Placement, ...] = ("inside", "on", sideways, upright)
         truths = {way: self.facts.placed(a, way, b) for way in ways}
-        holding = [way for way in ways if truths[way].holds and truths[way].sureness > 0.5]
+        holding = [way for way in ways if truths[way].holds and truths[way].sureness > LEANING]
         if holding == [sideways, upright]:
             leading = [sideways] * (abs(dx) > DOMINANT * abs(dy)) + [upright] * (abs(dy) > DOMINANT * abs(dx))
             holding = leading or ([] if self.facts.exact else [sideways if abs(dx) > abs(dy) else upright])

@@ -101,15 +101,11 @@ def _fuse_each_class(
     ]
 
 
-def _is_open(node: Node) -> bool:
-    return all(member.phrase for member in node.members)
-
-
 def _one_mark_each(nodes: list[Node]) -> list[Node]:
     """Merge what is one thing under two names."""
     merged: list[Node] = []
     # A closed-vocabulary detector draws the better box, so its objects take in the others.
-    for node in sorted(nodes, key=_is_open):
+    for node in sorted(nodes, key=lambda node: node.is_open):
         twin = max(
             (other for other in merged if _are_one(node, other)), key=lambda o: iou(node.box, o.box), default=None
         )
@@ -125,14 +121,14 @@ def _without_fragments(nodes: list[Node], vouched: set[str]) -> list[Node]:
     """Drop a box around several objects of its class, and a weak one within or around a stronger one."""
     reasons: dict[Node, str] = {}
     free = [node for node in nodes if vouched.isdisjoint(member.key for member in node.members)]
-    for node in sorted(free, key=lambda node: (not _is_open(node), node.score)):
+    for node in sorted(free, key=lambda node: (not node.is_open, node.score)):
         alike = [other for other in nodes if other is not node and other not in reasons and _same_class(node, other)]
         # An open-vocabulary detector's boxes are loose, and it often boxes a part or a bunch.
-        least = LOOSE_CONTAINMENT if _is_open(node) else FRAGMENT_CONTAINMENT
+        least = LOOSE_CONTAINMENT if node.is_open else FRAGMENT_CONTAINMENT
         nested = [other for other in alike if containment(node.box, other.box) >= least]
         inside = [other for other in nested if area(other.box) < area(node.box)]
-        stronger = [other for other in nested if other.score > node.score or (_is_open(node) and not _is_open(other))]
-        if stronger and (node.score < SURE_ENOUGH_TO_NEST or _is_open(node)):
+        stronger = [other for other in nested if other.score > node.score or (node.is_open and not other.is_open)]
+        if stronger and (node.score < SURE_ENOUGH_TO_NEST or node.is_open):
             reasons[node] = f"a part or group of a stronger {stronger[0].label}"
         elif stronger and len(inside) > 1 and sum(area(other.box) for other in inside) > FILLED * area(node.box):
             reasons[node] = f"a group of {len(inside)} that have their own boxes"
@@ -154,4 +150,4 @@ def _same_class(a: Node, b: Node) -> bool:
     names = ({member.label for member in node.members} for node in (a, b))
     if any(one == other or lexicon.are_synonyms(one, other) for one, other in product(*names)):
         return True
-    return _is_open(a) and lexicon.are_related(a.label, b.label) and iou(a.box, b.box) > 0.3
+    return a.is_open and lexicon.are_related(a.label, b.label) and iou(a.box, b.box) > 0.3

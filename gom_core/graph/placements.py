@@ -43,7 +43,7 @@ def _sideways(sign: int, pair: Pair) -> Finding:
 def _upright(sign: int, pair: Pair) -> Finding:
     dy = pair.offset[1]
     numbers = f"its middle is {abs(dy):.0f} px {'higher' if dy > 0 else 'lower'}"
-    upper = pair if sign > 0 else _turned(pair)
+    upper = pair if sign > 0 else pair.turned
     rests = _on(upper)
     if rests.holds and rests.clear:
         return Finding(True, numbers, not pair.nested)
@@ -91,7 +91,7 @@ def _near(pair: Pair) -> Finding:
     numbers = f"{gap:.0f} px apart"
     if _apart_in_depth(pair):
         return Finding(False, f"{numbers}, but far apart in depth")
-    if any(rests.holds and rests.clear for rests in (_on(pair), _on(_turned(pair)))) or pair.nested:
+    if any(rests.holds and rests.clear for rests in (_on(pair), _on(pair.turned))) or pair.nested:
         return Finding(True, "one is on or in the other", False)
     return Finding(gap <= reach * (1 + NOT_NEAR) / 2, numbers, gap <= reach or gap > NOT_NEAR * reach)
 
@@ -173,10 +173,6 @@ def _with(pair: Pair) -> Finding:
     return Finding(overlap > HARDLY, f"their boxes overlap by {overlap:.0%}")
 
 
-def _turned(pair: Pair) -> Pair:
-    return replace(pair, head=pair.tail, tail=pair.head)
-
-
 def lies_between(to_it: Pair, across: Pair) -> Finding:
     """`across` runs from one landmark to the other, and `to_it` from the first landmark to the object."""
     (x, y), (dx, dy) = to_it.offset, across.offset
@@ -188,7 +184,7 @@ def lies_between(to_it: Pair, across: Pair) -> Finding:
         return Finding(False, "it lies beyond one of them")
     numbers = f"{along:.0%} of the way from one to the other, {aside:.0f} px off the line"
     to_second = replace(across, head=to_it.tail)
-    if to_it.nested or to_second.nested or any(_on(pair).holds for pair in (to_it, _turned(to_second))):
+    if to_it.nested or to_second.nested or any(_on(pair).holds for pair in (to_it, to_second.turned)):
         return Finding(False, "it holds or overlaps one of them", False)
     crosswise = int(abs(dx) >= abs(dy))
     in_a_row = min(to_it.in_line(crosswise), to_second.in_line(crosswise)) > HARDLY

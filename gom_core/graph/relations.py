@@ -58,6 +58,10 @@ class Pair:
     def nested(self) -> bool:
         return containment(self.head.box, self.tail.box) > NESTED
 
+    @property
+    def turned(self) -> "Pair":
+        return replace(self, head=self.tail, tail=self.head)
+
     def shared(self, axis: int) -> float:
         """How much of the head's width (axis 0) or height (1) lies within the tail's."""
         a, b = self.head.box, self.tail.box
@@ -65,7 +69,7 @@ class Pair:
 
     def in_line(self, axis: int) -> float:
         """The same, of whichever is smaller."""
-        return max(self.shared(axis), replace(self, head=self.tail, tail=self.head).shared(axis))
+        return max(self.shared(axis), self.turned.shared(axis))
 
     def relations(self, asked_axes: set[Axis]) -> list[Relation]:
         """All that hold, the most telling first."""

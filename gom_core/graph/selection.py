@@ -93,7 +93,7 @@ def _from_names(question: Question, facts: Facts, finds: Finds) -> tuple[list[st
 
 
 def _salient(nodes: Iterable[Node]) -> list[Node]:
-    whole = [node for node in nodes if not all(member.phrase for member in node.members)]
+    whole = [node for node in nodes if not node.is_open]
     return sorted(whole, key=lambda node: -node.score * area(node.box) ** 0.5)
 
 

@@ -33,6 +33,11 @@ class Node:
     edited: bool = False
     tag_at: Point | None = None
 
+    @property
+    def is_open(self) -> bool:
+        """Whether only open-vocabulary detectors saw it."""
+        return all(member.phrase for member in self.members)
+
     def shape(self, size: Size) -> Mask:
         return self.mask or Mask.from_box(self.box, size)
 
