@@ -139,12 +139,18 @@ def parser() -> argparse.ArgumentParser:
 def set_up() -> None:
     """For a process that is ours alone."""
     claim_library_caches()
-    atexit.register(gc.freeze)  # or the exit spends a second searching torch's and transformers' objects
+    atexit.register(_skip_the_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name in any script must not end a batch
     warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # we have a limit of our own
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gom_core").setLevel(logging.INFO)
+
+
+def _skip_the_last_collection() -> None:
+    """It spends a second on torch's and transformers' objects. Without it, Triton prints a page about leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 @contextmanager

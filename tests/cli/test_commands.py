@@ -71,6 +71,11 @@ def test_annotations_without_depth_import_neither_torch_nor_gradio(photo, tmp_pa
     assert graph["relations"] == [{"head": 1, "relation": "left_of", "tail": 2, "modifier": None}]
 
 
+def test_a_command_that_has_loaded_the_models_libraries_ends_quietly():
+    script = "from gom_core.cli.main import main; main(['settings']); import torchvision"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr == ""
+
+
 def test_the_settings_page_is_current():
     assert (ROOT / "docs" / "settings.md").read_text("utf-8") == markdown() + "\n"
 
