@@ -28,6 +28,7 @@ from .openvino_export import Shapes, exported
 
 CONVERTING = "GOM_CONVERTING"  # the name of the file that this process is to make
 TRIM_AFTER_BYTES = 96 * 2**20  # of input
+REVISION = 2  # raise it when networks are converted differently, to the same outputs
 CANNOT_SAVE = 73  # the converting process's exit status
 # A network runs once for each photo, many times for one (tiles), or on a few tokens at a time (text).
 Takes = Literal["photos", "tiles", "text"]
@@ -105,7 +106,7 @@ def _machine() -> str:
     """A compiled network suits one release of OpenVINO and one kind of processor."""
     core = _openvino().Core()
     kind = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    described = _openvino().get_version(), kind, torch.backends.cpu.get_cpu_capability()
+    described = _openvino().get_version(), kind, torch.backends.cpu.get_cpu_capability(), REVISION
     return hashlib.sha256(repr(described).encode()).hexdigest()[:8]
 
 
@@ -114,7 +115,11 @@ def _converted(spec: ModelSpec, module: torch.nn.Module, shapes: Shapes, takes: 
     if spec.openvino == "int8":
         from .openvino_int8 import compress_weights, multiply_in_integers
 
-        (compress_weights if takes == "text" else multiply_in_integers)(converted)
+        if takes == "text":
+            compress_weights(converted)
+        else:
+            # With AVX2 alone, OpenVINO's 8-bit matrix product is no quicker than floats, but its convolution is.
+            multiply_in_integers(converted, as_convolutions=torch.backends.cpu.get_cpu_capability() == "AVX2")
     return converted
 
 

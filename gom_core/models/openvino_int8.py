@@ -27,7 +27,7 @@ def _compressed(weights: np.ndarray) -> Any:
     return ops.reshape(ops.multiply(centred, scales), np.array(weights.shape), False)
 
 
-def multiply_in_integers(model: Any) -> None:
+def multiply_in_integers(model: Any, as_convolutions: bool) -> None:
     """For a vision transformer, which is bound by arithmetic.
 
     A few channels are far larger than the rest, and would take all of a token's range. So tokens and weights are both
@@ -40,8 +40,22 @@ def multiply_in_integers(model: Any) -> None:
             tokens[source] = _as_integers(source)
         quantised, largest = tokens[source]
         whole, scales = _rounded((weights.reshape(-1, GROUP) @ HADAMARD).reshape(weights.shape))
-        product = ops.matmul(quantised, ops.multiply(_stored(whole, np.int8), scales), False, True)
+        product = (_convolved if as_convolutions else _multiplied)(quantised, whole, scales)
         layer.output(0).replace(ops.multiply(product, largest).output(0))
+
+
+def _multiplied(tokens: Any, whole: np.ndarray, scales: np.ndarray) -> Any:
+    return ops.matmul(tokens, ops.multiply(_stored(whole, np.int8), scales), False, True)
+
+
+def _convolved(tokens: Any, whole: np.ndarray, scales: np.ndarray) -> Any:
+    """The same product, as a 1x1 convolution over a column of tokens."""
+    outputs, inputs = whole.shape
+    column = ops.transpose(ops.reshape(tokens, np.array([1, -1, 1, inputs]), False), np.array([0, 3, 1, 2]))
+    kernels = ops.multiply(_stored(whole[..., None, None], np.int8), scales[..., None, None])
+    product = ops.transpose(ops.convolution(column, kernels, [1, 1], [0, 0], [0, 0], [1, 1]), np.array([0, 2, 3, 1]))
+    leading = ops.slice(ops.shape_of(tokens), [0], [-1], [1])
+    return ops.reshape(product, ops.concat([leading, np.array([outputs])], 0), False)
 
 
 def _as_integers(tokens: Any) -> tuple[Any, Any]:

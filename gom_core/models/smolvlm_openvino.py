@@ -22,8 +22,11 @@ MOST_GUESSED = 8  # tokens in one pass
 
 
 def _see_tile(model: Any, pixels: torch.Tensor) -> tuple[torch.Tensor, ...]:
-    # The processor stretches every tile to the full square, so the padding mask is not needed.
-    return (model.model.connector(model.model.vision_model(pixel_values=pixels).last_hidden_state),)
+    # The processor stretches every tile to the full square, so attention is spared the padding mask.
+    vision = model.model.vision_model
+    side = vision.embeddings.num_patches_per_side
+    patches = vision.embeddings(pixels, torch.ones(1, side, side, dtype=torch.bool))
+    return (model.model.connector(vision.post_layernorm(vision.encoder(patches).last_hidden_state)),)
 
 
 def _read_on(

@@ -21,17 +21,21 @@ pytestmark = pytest.mark.skipif(not detect("cpu").openvino, reason="needs OpenVI
 QUESTION = "What is in the cup? Answer with a single word."
 
 
-@pytest.mark.parametrize("rewrite", ["compress_weights", "multiply_in_integers"])
-def test_a_layer_in_8_bits_is_right_to_a_few_percent_despite_outliers(rewrite):
+@pytest.mark.parametrize(
+    ("rewrite", "options"),
+    [("compress_weights", ()), ("multiply_in_integers", [False]), ("multiply_in_integers", [True])],
+    ids=["weights", "products", "convolutions"],
+)
+def test_a_layer_in_8_bits_is_right_to_a_few_percent_despite_outliers(rewrite, options):
     openvino, random = _openvino(), np.random.default_rng(0)
     from gom_core.models import openvino_int8
 
-    weights, tokens = (random.normal(size=shape).astype(np.float32) for shape in ((96, 256), (1, 9, 256)))
+    weights, tokens = (random.normal(size=shape).astype(np.float32) for shape in ((96, 256), (2, 9, 256)))
     tokens[..., 7] *= 20
     weights[:, 7] /= 20
-    source = openvino.opset15.parameter([1, -1, 256], np.float32)
+    source = openvino.opset15.parameter([2, -1, 256], np.float32)
     model = openvino.Model([openvino.opset15.matmul(source, weights, False, True)], [source])
-    getattr(openvino_int8, rewrite)(model)
+    getattr(openvino_int8, rewrite)(model, *options)
     found = openvino.Core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})([tokens])[0]
     assert 0.001 < np.linalg.norm(found - tokens @ weights.T) / np.linalg.norm(tokens @ weights.T) < 0.04
 
