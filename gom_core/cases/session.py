@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Literal
 
 from ..answering.answer import Answer
@@ -17,7 +18,7 @@ from ..explaining import explainer
 from ..formats import case_file
 from ..graph.edits import BoundEdit, Edit
 from ..inspector import Inspector
-from ..perception.stages import Step
+from ..perception.stages import ESTIMATING_DEPTH, Step
 from ..scene.detections import Scene
 from . import frugal
 from .activity import IN_THE_BACKGROUND, Activity, Kind, Task
@@ -28,6 +29,7 @@ from .store import Gone, Listed, Provenance
 
 IDENTITY = re.compile("[0-9a-f]{24}")
 STOPPED = "Stopped. Ask again to go on."
+AFTER_TYPING = "Depth follows when you stop typing"
 FAILED = "The work failed. Your case is kept: try again, or see the server's terminal."
 
 
@@ -165,6 +167,8 @@ class Session:
         if opened.provenance.frugal or not self.inspector.backend.works_ahead:
             return None
         case = opened.case
+        if case.scene.detected:  # the first boxes come before all else
+            opened.activity.note_a_word()
         job = replace(case.job(masks_for(case.conditions)), question=text, choices=())
         return self.shelf.drafts.begin(work_for(self.inspector, job, case.conditions, mlms))
 
@@ -220,6 +224,9 @@ class Session:
         had_to_look = not case.is_ready
         if inspector.backend.works_ahead and not case.scene.detected and not case.question:
             yield from self._first_look(case)
+            if opened.activity.typing and not case.is_ready:
+                yield Step(AFTER_TYPING)
+                opened.activity.let_typing_pass(task)
         asked = [*case.conditions, *(PAPER_CONDITIONS if task.kind == "ask all seven" else ())]
         conditions = list(dict.fromkeys(asked)) if task.asks and case.question else []
         job = case.job("candidates" if task.kind == "look at everything" else "graph")
@@ -230,6 +237,7 @@ class Session:
             for step in self._work_ahead(case, task):
                 if self.shelf.tasks_under_way() > 1:
                     return
+                opened.activity.let_typing_pass(task)
                 yield replace(step, doing=IN_THE_BACKGROUND)
 
     def _work_ahead(self, case: Case, task: Task) -> Iterator[Step]:
@@ -253,12 +261,13 @@ class Session:
         yield from self.inspector.explaining(job, case.explanation, task.stop)
 
     def _first_look(self, case: Case) -> Iterator[Step]:
-        """Boxes, and then what the coming question will need, before masks and depth."""
+        """Boxes, the encoding for the coming question's search, and masks. Not depth, which it may never need."""
         for step in self.inspector.run(case.job()):
             yield step
             if case.scene.detected:
                 break
         yield from self.inspector.perception.prepare_search(case.photo)
+        yield from takewhile(lambda step: step.doing != ESTIMATING_DEPTH, self.inspector.run(case.job()))
 
 
 def _with_others(new: list[Answer], old: list[Answer]) -> list[Answer]:

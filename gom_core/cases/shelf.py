@@ -93,7 +93,7 @@ class Shelf:
 
     def someone_waits(self) -> bool:
         with self._lock:
-            return any(activity.doing for activity in self._activities.values())
+            return any(activity.keeps_waiting for activity in self._activities.values())
 
     def tidy(self) -> None:
         """Expire old cases. An open page touches its case every minute, so none of those is in use."""

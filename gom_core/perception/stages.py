@@ -30,6 +30,7 @@ from .cache import ArrayCache
 
 CANDIDATES = {"closed": 100, "phrase": 12}
 DEPTH_SIDE = 320
+ESTIMATING_DEPTH = "Estimating depth"
 HEARTBEAT_SECONDS = 0.4
 SLIT = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))  # narrower gaps in a mask are closed
 MASKS_A_TURN = 4  # on a CPU, so that other visitors get their turn in between
@@ -130,7 +131,7 @@ class Perception:
                 scene = yield from self._all_masks(photo, scene, masks)
             elif _lacks_depth(job, scene, graph):
                 wait(ahead["depth"])
-                scene = yield from self._stage("depth", "Estimating depth", partial(self._depth, photo, scene))
+                scene = yield from self._stage("depth", ESTIMATING_DEPTH, partial(self._depth, photo, scene))
             else:
                 break
         wait(ahead["masks"])

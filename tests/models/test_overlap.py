@@ -2,8 +2,11 @@
 
 from threading import Barrier, Event
 
+import pytest
+
 from gom_core import Inspector, Settings
-from gom_core.cases.session import Session
+from gom_core.cases import activity
+from gom_core.cases.session import AFTER_TYPING, Session
 from gom_core.cases.shelf import Shelf
 from gom_core.cases.store import Store
 from gom_core.models.hardware import Hardware
@@ -43,14 +46,34 @@ def test_a_draft_leaves_the_case_alone_and_the_question_nothing_to_check(photo, 
     opened = session.start(inspector.case(photo))
     inspector.update(opened.case)
     scene = opened.case.scene
-    session.order(opened, "look")
+    another = session.start(inspector.case(photo))
+    session.order(another, "look")
     session.draft(opened, "Is the banana ").result()
     assert "check" not in stand_ins.calls(tmp_path)  # someone was waiting
-    session.stop(opened)
+    session.stop(another)
     session.draft(opened, "Is the banana ").result()
     assert (opened.case.scene, opened.case.question, stand_ins.calls(tmp_path).count("check")) == (scene, "", 1)
     inspector.annotate(photo, "Is the banana left of the cup?")
     assert stand_ins.calls(tmp_path).count("check") == 1
+
+
+@pytest.mark.parametrize("asks", [True, False])
+def test_depth_for_a_new_photo_waits_while_a_question_is_typed(asks, photo, tmp_path, monkeypatch):
+    monkeypatch.setattr(activity, "TYPING_PAUSE_SECONDS", 20 if asks else 1)
+    inspector = Inspector(stand_ins.write_set(tmp_path, checker=True))
+    session = Session(inspector, Shelf(Store(tmp_path / "work", 2**30)), "someone")
+    opened = session.start(inspector.case(photo, settings=DEEP))
+    session.keep_up(opened)
+    looking = session.carry_out(opened, opened.activity.waiting.ticket)
+    next(doing for doing in looking if opened.case.scene.masks)
+    session.draft(opened, "Is the banana ").result()
+    assert "check" in stand_ins.calls(tmp_path)  # the visitor's own overlay does not hold the draft up
+    opened.activity.note_a_word()
+    assert AFTER_TYPING in looking
+    if asks:
+        session.order(opened, "ask")
+    list(looking)
+    assert (opened.case.scene.depth is None) == asks and not opened.activity.typing
 
 
 def test_a_draft_shows_the_model_the_pictures_that_the_question_then_sends(model_set, photo, tmp_path, monkeypatch):
